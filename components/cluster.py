@@ -1,0 +1,143 @@
+"""A whole cluster, and the order in which its parts are built and changed.
+
+vm0 > converge0 > vm1 > converge1 > ... > admit > pools > retire > record > Pulumi's deletes
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pulumi
+from pulumi_azure_native import authorization, resources
+
+from kubewright.model.load import ModelSource
+from kubewright.model.problems import Problems
+from kubewright.plan.record import check_change
+from kubewright.plan.types import Plan, Subscription
+from kubewright.render.access import admin_kubeconfig, token_manifest
+from kubewright.render.bundles import admit_bundle, retire_bundle
+from kubewright.review import review
+
+from .agent_pool import AgentPool
+from .identity import Identity
+from .live import LiveCluster
+from .load_balancer import ApiLoadBalancers
+from .masters import Masters
+from .network import Network
+from .part import placed
+from .pki import Pki
+from .state import State
+from .step import Step, any_running_seat
+
+
+class Cluster(pulumi.ComponentResource):
+    """A Kubernetes cluster from an API model.
+
+    `api_model` is merged over `api_model_file`. `location` serves a model that has none, and defaults to
+    `azure-native:location`. Set `has_secrets` if any value of `api_model` is a secret.
+
+    Raises kubewright.model.problems.ModelError, before any Azure resource is declared, if the model cannot be built.
+    """
+
+    kubeconfig: pulumi.Output[str]
+    outputs: dict[str, object]
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        api_model: Mapping[str, object] | None = None,
+        api_model_file: Path | str | None = None,
+        location: str | None = None,
+        has_secrets: bool = False,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        super().__init__("kubewright:index:Cluster", name, None, opts)
+        source = ModelSource(Path(api_model_file) if api_model_file else None, api_model, has_secrets)
+        plan = self._plan(source, location or pulumi.Config("azure-native").get("location"))
+        live = LiveCluster(plan, self)
+        if live.record:
+            problems = Problems(hide_values=has_secrets)
+            check_change(live.record, plan, problems)
+            problems.raise_errors()
+        self._build(name, plan, live)
+        self.register_outputs(self.outputs)
+
+    def _plan(self, source: ModelSource, location: str | None) -> Plan:
+        def subscription() -> Subscription:
+            client = authorization.get_client_config(pulumi.InvokeOptions(parent=self))
+            return Subscription(client.subscription_id, client.tenant_id)
+
+        result = review(source, location, subscription)
+        for warning in result.warnings:
+            pulumi.log.warn(str(warning), self)
+        return result.plan
+
+    def _build(self, name: str, plan: Plan, live: LiveCluster) -> None:
+        state = State(f"{name}-state", plan, self)
+        network = Network(f"{name}-network", plan, self)
+        # Deleted before the subnets, so that Azure first sweeps up the load balancers that Kubernetes put in them.
+        node_group = resources.ResourceGroup(
+            f"{name}-nodes",
+            **placed(plan, plan.names.node_group),
+            opts=pulumi.ResourceOptions(parent=self, depends_on=[network.master_subnet, network.agent_subnet]),
+        )
+        pki = Pki(f"{name}-pki", plan, self)
+        masters = Masters(
+            f"{name}-master",
+            plan,
+            self,
+            live=live,
+            node_group=node_group.name,
+            state=state,
+            cluster_network=network,
+            balancers=ApiLoadBalancers(f"{name}-api", plan, self, cluster_network=network),
+            identity=Identity(
+                f"{name}-identity", plan, self, state=state, cluster_network=network, node_group=node_group
+            ),
+            pki=pki,
+        )
+        pools = [AgentPool(f"{name}-{pool.scale_set}", plan, self, pool=pool) for pool in plan.pools]
+
+        tokens = pulumi.Output.all(*(pool.token_secret for pool in pools))
+        admit_seat = any_running_seat(live, plan, "admit")
+        admit = Step(
+            f"{name}-admit",
+            plan,
+            self,
+            seat=admit_seat,
+            bundle=admit_bundle(plan, admit_seat.slot),
+            after=[masters.steps[-1].command],
+            triggers=[step.fingerprint for step in masters.steps],
+            secrets=tokens.apply(lambda secrets: {"tokens": token_manifest(plan, secrets)}),
+        )
+        scale_sets = [
+            pool.create_scale_set(node_group.name, network, pki.ca_certificate, admit.command) for pool in pools
+        ]
+        # An update must not succeed while a master is stopped, even if nothing else has changed.
+        retire_seat = any_running_seat(live, plan, "retire", again=any(map(live.is_stopped, plan.masters.slots)))
+        retire = Step(
+            f"{name}-retire",
+            plan,
+            self,
+            seat=retire_seat,
+            bundle=retire_bundle(plan),
+            after=[admit.command, *scale_sets],
+            triggers=[admit.fingerprint, *(scale_set.unique_id for scale_set in scale_sets)],
+        )
+        state.write_record({"admit": admit_seat.term, "retire": retire_seat.term}, after=retire.command)
+        self._set_outputs(plan, pki, network)
+
+    def _set_outputs(self, plan: Plan, pki: Pki, network: Network) -> None:
+        names, admin = plan.names, pki.administrator
+        credentials = pulumi.Output.all(pki.ca_certificate, admin.certificate, admin.key)
+        self.kubeconfig = pulumi.Output.secret(credentials.apply(lambda pems: admin_kubeconfig(plan, *pems)))
+        self.outputs = {
+            "kubeconfig": self.kubeconfig,
+            "apiServerUrl": plan.api_url,
+            "kubernetesVersion": plan.software.kubernetes,
+            "resourceGroups": {"state": names.state_group, "network": names.network_group, "nodes": names.node_group},
+            "masterAddresses": {slot.name: str(slot.address) for slot in plan.masters.slots},
+            "scaleSets": {pool.name: pool.scale_set for pool in plan.pools},
+            "egressAddresses": [address.ip_address for address in network.egress_addresses],
+            "certificateExpiry": pki.expiry,
+        }

@@ -1,0 +1,105 @@
+"""What exists in Azure now. A program cannot see its own state, so it asks."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import pulumi
+from pulumi_azure_native import compute, storage
+
+from kubewright.plan.types import Plan, Slot
+
+T = TypeVar("T")
+
+RECORD_KEY = "record"
+ATTEMPT_PARAMETER = "KUBEWRIGHT_ATTEMPT"
+
+# The provider's own wording, and that of the Azure SDK which it passes on when a body is not JSON.
+_NOT_FOUND = re.compile(r"\bStatus=404\b|\bRESPONSE 404\b")
+_UNSUCCESSFUL = ("Failed", "TimedOut", "Canceled")
+
+
+@dataclass(frozen=True)
+class LastRun:
+    attempt: int
+    succeeded: bool
+
+
+class LiveCluster:
+    def __init__(self, plan: Plan, parent: pulumi.Resource) -> None:
+        self._names = plan.names
+        self._options = pulumi.InvokeOptions(parent=parent)
+        self.record = self._read_record()
+        states = {slot.index: self._read_power_state(slot) for slot in plan.masters.slots}
+        self._running = {index: state == "running" for index, state in states.items() if state is not None}
+
+    @property
+    def may_exist(self) -> bool:
+        """True also after a first update that failed, since its masters may already hold data."""
+        return self.record is not None or bool(self._running)
+
+    def is_stopped(self, slot: Slot) -> bool:
+        """A VM that does not exist is not stopped: this update creates it."""
+        return not self._running.get(slot.index, True)
+
+    def last_run(self, slot: Slot, name: str) -> LastRun | None:
+        if slot.index not in self._running:
+            return None
+        command = _unless_missing(
+            lambda: compute.get_virtual_machine_run_command_by_virtual_machine(
+                resource_group_name=self._names.node_group,
+                vm_name=slot.name,
+                run_command_name=name,
+                # The instance view comes from the guest agent.
+                expand=None if self.is_stopped(slot) else "instanceView",
+                opts=self._options,
+            )
+        )
+        if command is None:
+            return None
+        attempt = next((int(given.value) for given in command.parameters or () if given.name == ATTEMPT_PARAMETER), 0)
+        execution = command.instance_view.execution_state if command.instance_view else None
+        return LastRun(attempt, command.provisioning_state == "Succeeded" and execution not in _UNSUCCESSFUL)
+
+    def _read_record(self) -> Mapping[str, Any] | None:
+        container = _unless_missing(
+            lambda: storage.get_blob_container(
+                resource_group_name=self._names.state_group,
+                account_name=self._names.storage_account,
+                container_name=self._names.record_container,
+                opts=self._options,
+            )
+        )
+        if container is None:
+            return None
+        try:
+            return dict(json.loads((container.metadata or {})[RECORD_KEY]))
+        except (KeyError, TypeError, ValueError):
+            where = f"{self._names.storage_account}/{self._names.record_container}"
+            raise pulumi.RunError(
+                f"The cluster's record, in the metadata of the container {where}, cannot be read. "
+                "Delete that empty container and run `pulumi up --refresh`, with the model unchanged."
+            ) from None
+
+    def _read_power_state(self, slot: Slot) -> str | None:
+        vm = _unless_missing(
+            lambda: compute.get_virtual_machine(
+                resource_group_name=self._names.node_group, vm_name=slot.name, expand="instanceView", opts=self._options
+            )
+        )
+        if vm is None:
+            return None
+        codes = [status.code or "" for status in (vm.instance_view.statuses if vm.instance_view else None) or ()]
+        return next((code.partition("/")[2] for code in codes if code.startswith("PowerState/")), "unknown")
+
+
+def _unless_missing(read: Callable[[], T]) -> T | None:
+    """Only a 404 is absence. Taking a 403 or a time-out for it would make a running cluster look new."""
+    try:
+        return read()
+    except Exception as error:  # Pulumi raises no narrower type.
+        if _NOT_FOUND.search(str(error)):
+            return None
+        raise pulumi.RunError(f"Cannot tell what exists in Azure, so nothing is changed: {error}") from None

@@ -1,0 +1,68 @@
+"""The API's two load balancers: a public one for people, and an internal one for agents."""
+
+import pulumi
+from pulumi_azure_native import network
+
+from kubewright.plan.types import API_PORT, PUBLIC_API_PORT, Plan
+
+from .network import Network
+from .part import Part
+
+_POOL = "masters"
+
+
+class ApiLoadBalancers(Part):
+    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, cluster_network: Network) -> None:
+        super().__init__(name, plan, parent)
+        self._network = cluster_network
+        public = network.FrontendIPConfigurationArgs(
+            name="api", public_ip_address=network.PublicIPAddressArgs(id=cluster_network.api_address.id)
+        )
+        internal = network.FrontendIPConfigurationArgs(
+            name="api",
+            subnet=network.SubnetArgs(id=cluster_network.master_subnet.id),
+            private_ip_allocation_method=network.IPAllocationMethod.STATIC,
+            private_ip_address=str(plan.addresses.internal_api),
+        )
+        self.backend_pool_ids = [
+            self._balancer("public", plan.names.public_load_balancer, public, PUBLIC_API_PORT),
+            self._balancer("internal", plan.names.internal_load_balancer, internal, API_PORT),
+        ]
+        self.register_outputs({})
+
+    def _balancer(
+        self, kind: str, name: str, frontend: network.FrontendIPConfigurationArgs, port: int
+    ) -> pulumi.Output[str]:
+        probe = network.ProbeArgs(
+            name="api",
+            protocol=network.ProbeProtocol.HTTPS,
+            port=API_PORT,
+            request_path="/readyz",
+            interval_in_seconds=5,
+            probe_threshold=1,
+        )
+        rule = network.LoadBalancingRuleArgs(
+            name="api",
+            protocol=network.TransportProtocol.TCP,
+            frontend_port=port,
+            backend_port=API_PORT,
+            frontend_ip_configuration=network.SubResourceArgs(id="$self/frontendIPConfigurations/api"),
+            backend_address_pool=network.SubResourceArgs(id=f"$self/backendAddressPools/{_POOL}"),
+            probe=network.SubResourceArgs(id="$self/probes/api"),
+            # Watches are quiet for long stretches, and must hear of it when they are cut.
+            idle_timeout_in_minutes=30,
+            enable_tcp_reset=True,
+            disable_outbound_snat=True if kind == "public" else None,
+        )
+        balancer = network.LoadBalancer(
+            self._named(kind),
+            load_balancer_name=name,
+            sku=network.LoadBalancerSkuArgs(name=network.LoadBalancerSkuName.STANDARD),
+            frontend_ip_configurations=[frontend],
+            backend_address_pools=[network.BackendAddressPoolArgs(name=_POOL)],
+            probes=[probe],
+            load_balancing_rules=[rule],
+            **self._placed(self._network.group.name),
+            opts=self._options(depends_on=[self._network.agent_subnet]),
+        )
+        return pulumi.Output.concat(balancer.id, f"/backendAddressPools/{_POOL}")

@@ -1,0 +1,42 @@
+"""The base of the cluster's components."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import pulumi
+
+from kubewright.plan.types import Plan
+
+T = TypeVar("T")
+
+
+class Part(pulumi.ComponentResource):
+    """One concern of a cluster. Its resources are named after it, so that two clusters can share a stack."""
+
+    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
+        self._prefix = name
+        self._plan = plan
+        super().__init__(f"kubewright:index:{type(self).__name__}", name, None, pulumi.ResourceOptions(parent=parent))
+
+    def _named(self, suffix: str) -> str:
+        return f"{self._prefix}-{suffix}"
+
+    def _options(self, **options: Any) -> pulumi.ResourceOptions:
+        return pulumi.ResourceOptions(parent=self, **options)
+
+    def _from_model(self, value: T) -> pulumi.Input[T]:
+        return from_model(self._plan, value)
+
+    def _placed(self, group: pulumi.Input[str], tags: Mapping[str, str] | None = None) -> dict[str, Any]:
+        return placed(self._plan, group, tags)
+
+
+def from_model(plan: Plan, value: T) -> pulumi.Input[T]:
+    """Pulumi says only that some value of the model is secret, so all that may hold one is made secret."""
+    return pulumi.Output.secret(value) if plan.has_secrets else value
+
+
+def placed(plan: Plan, group: pulumi.Input[str], tags: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """The arguments that every regional resource takes."""
+    tags = dict(plan.tags if tags is None else tags)
+    return {"resource_group_name": group, "location": plan.location, "tags": from_model(plan, tags) if tags else None}

@@ -1,0 +1,94 @@
+"""The cluster's keys and certificates, issued by pulumi-tls."""
+
+from dataclasses import dataclass
+
+import pulumi
+import pulumi_tls as tls
+
+from kubewright.plan import certificates
+from kubewright.plan.types import Plan, Slot
+
+from .part import Part
+
+_PKI = "/etc/kubernetes/pki"
+
+
+@dataclass(frozen=True)
+class KeyPair:
+    key: pulumi.Output[str]
+    certificate: pulumi.Output[str]
+    expires: pulumi.Output[str]
+
+
+class Pki(Part):
+    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
+        super().__init__(name, plan, parent)
+        self._authorities = {file: self._authority(file, subject) for file, subject in certificates.AUTHORITIES.items()}
+        self._service_accounts = self._key("sa")
+        self._shared = {leaf.file: self._leaf(leaf.file, leaf) for leaf in certificates.SHARED_LEAVES}
+        self._own = {
+            slot: {
+                leaf.file: self._leaf(f"{leaf.file}-{slot.index}", leaf)
+                for leaf in certificates.slot_leaves(plan, slot)
+            }
+            for slot in plan.masters.slots
+        }
+        self.ca_certificate = self._authorities["ca"].certificate
+        self.administrator = self._leaf("admin", certificates.ADMINISTRATOR)
+        pairs = self._authorities | self._shared | {"admin": self.administrator}
+        pairs |= {f"{slot.name}/{file}": pair for slot, own in self._own.items() for file, pair in own.items()}
+        self.expiry = {file: pair.expires for file, pair in pairs.items()}
+        self.register_outputs({})
+
+    def master_files(self, slot: Slot) -> dict[str, pulumi.Output[str]]:
+        """Of the CAs' keys a master gets only the cluster's, with which it signs the kubelets' certificates."""
+        files = {f"{_PKI}/{file}.crt": pair.certificate for file, pair in self._authorities.items()}
+        for file, pair in (self._shared | self._own[slot] | {"ca": self._authorities["ca"]}).items():
+            files |= {f"{_PKI}/{file}.crt": pair.certificate, f"{_PKI}/{file}.key": pair.key}
+        return files | {
+            f"{_PKI}/sa.key": self._service_accounts.private_key_pem,
+            f"{_PKI}/sa.pub": self._service_accounts.public_key_pem,
+        }
+
+    def _resource_name(self, file: str) -> str:
+        return self._named(file.replace("/", "-"))
+
+    def _key(self, file: str, bits: int = 2048) -> tls.PrivateKey:
+        return tls.PrivateKey(self._resource_name(file), algorithm="RSA", rsa_bits=bits, opts=self._options())
+
+    def _authority(self, file: str, common_name: str) -> KeyPair:
+        key = self._key(file, bits=3072).private_key_pem
+        certificate = tls.SelfSignedCert(
+            self._resource_name(file),
+            private_key_pem=key,
+            subject=tls.SelfSignedCertSubjectArgs(common_name=common_name),
+            is_ca_certificate=True,
+            allowed_uses=["cert_signing", "digital_signature", "key_encipherment"],
+            validity_period_hours=certificates.AUTHORITY_HOURS,
+            # Never early, or a routine update would replace the CA.
+            early_renewal_hours=0,
+            opts=self._options(),
+        )
+        return KeyPair(key, certificate.cert_pem, certificate.validity_end_time)
+
+    def _leaf(self, file: str, leaf: certificates.Leaf) -> KeyPair:
+        key, authority = self._key(file).private_key_pem, self._authorities[leaf.authority]
+        request = tls.CertRequest(
+            self._resource_name(file),
+            private_key_pem=key,
+            subject=tls.CertRequestSubjectArgs(common_name=leaf.common_name, organization=leaf.group),
+            dns_names=self._from_model(list(leaf.dns_names)) if leaf.dns_names else None,
+            ip_addresses=self._from_model(list(leaf.addresses)) if leaf.addresses else None,
+            opts=self._options(),
+        )
+        certificate = tls.LocallySignedCert(
+            self._resource_name(file),
+            cert_request_pem=request.cert_request_pem,
+            ca_private_key_pem=authority.key,
+            ca_cert_pem=authority.certificate,
+            allowed_uses=["digital_signature", "key_encipherment", *leaf.uses],
+            validity_period_hours=certificates.LEAF_HOURS,
+            early_renewal_hours=certificates.LEAF_RENEWAL_HOURS,
+            opts=self._options(),
+        )
+        return KeyPair(key, certificate.cert_pem, certificate.validity_end_time)

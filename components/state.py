@@ -1,0 +1,50 @@
+"""What outlives every VM: the state group, and the storage account that knows whether a cluster exists."""
+
+import json
+from collections.abc import Mapping
+
+import pulumi
+from pulumi_azure_native import resources, storage
+
+from kubewright.plan.record import record_of
+from kubewright.plan.types import Plan
+
+from .live import RECORD_KEY
+from .part import Part
+
+
+class State(Part):
+    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
+        super().__init__(name, plan, parent)
+        self.group = resources.ResourceGroup(name, **self._placed(plan.names.state_group), opts=self._options())
+        self._account = storage.StorageAccount(
+            name,
+            account_name=plan.names.storage_account,
+            kind=storage.Kind.STORAGE_V2,
+            sku=storage.SkuArgs(name=storage.SkuName.STANDARD_LRS),
+            allow_blob_public_access=False,
+            allow_shared_key_access=False,
+            enable_https_traffic_only=True,
+            minimum_tls_version=storage.MinimumTlsVersion.TLS1_2,
+            **self._placed(self.group.name),
+            opts=self._options(),
+        )
+        self.markers = storage.BlobContainer(
+            self._named("etcd"),
+            resource_group_name=self.group.name,
+            account_name=self._account.name,
+            container_name=plan.names.marker_container,
+            opts=self._options(),
+        )
+
+    def write_record(self, terms: Mapping[str, int], after: pulumi.Resource) -> None:
+        """An empty container's metadata, which Resource Manager serves without any data-plane role."""
+        storage.BlobContainer(
+            self._named("record"),
+            resource_group_name=self.group.name,
+            account_name=self._account.name,
+            container_name=self._plan.names.record_container,
+            metadata={RECORD_KEY: json.dumps(record_of(self._plan) | {"terms": terms}, sort_keys=True)},
+            opts=self._options(depends_on=[after]),
+        )
+        self.register_outputs({})

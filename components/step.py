@@ -1,0 +1,110 @@
+"""A step of an update: a bundle, run on a master as a managed Run Command."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pulumi
+from pulumi_azure_native import compute
+
+from kubewright.plan.names import digest
+from kubewright.plan.types import MOST_MASTERS, Plan, Slot
+from kubewright.render.bundles import Bundle
+from kubewright.render.delivery import SECRETS_PARAMETER, launch_script
+
+from .live import ATTEMPT_PARAMETER, LastRun, LiveCluster
+from .part import Part
+
+_REPORT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Seat:
+    """Where a step runs, and which try this is.
+
+    A refresh makes Pulumi forget that a resource failed, so the attempt rises to make it run again.
+    """
+
+    slot: Slot
+    name: str
+    attempt: int
+    term: int = 0
+
+
+def own_seat(live: LiveCluster, slot: Slot, action: str) -> Seat:
+    return Seat(slot, action, _next_attempt(live.last_run(slot, action)))
+
+
+def any_running_seat(live: LiveCluster, plan: Plan, action: str, *, again: bool = False) -> Seat:
+    """Stays with one master for as long as it runs.
+
+    A Run Command that Pulumi lets go of stays on its VM, and the provider will not create over it. So each move starts
+    a new term with a name of its own, and term n sits on slot n mod 5.
+    """
+    slots = plan.masters.slots
+
+    def candidates(first: int) -> list[tuple[int, Slot]]:
+        terms = range(first, first + MOST_MASTERS)
+        return [(term, slots[term % MOST_MASTERS]) for term in terms if term % MOST_MASTERS < len(slots)]
+
+    term = int(live.record["terms"].get(action, 0)) if live.record else 0
+    # The record is not written when an update fails, so the step may have moved since.
+    while later := [n for n, slot in candidates(term)[1:] if live.last_run(slot, f"{action}-{n}")]:
+        term = later[-1]
+    term, slot = next((seat for seat in candidates(term) if not live.is_stopped(seat[1])), candidates(term)[0])
+    name = f"{action}-{term}"
+    return Seat(slot, name, _next_attempt(live.last_run(slot, name), again=again), term)
+
+
+def _next_attempt(last: LastRun | None, *, again: bool = False) -> int:
+    return 0 if last is None else last.attempt + (again or not last.succeeded)
+
+
+class Step(Part):
+    """`triggers` are values whose change must run the step again. `fingerprint` changes whenever it does run."""
+
+    def __init__(
+        self,
+        name: str,
+        plan: Plan,
+        parent: pulumi.Resource,
+        *,
+        seat: Seat,
+        bundle: Bundle,
+        after: Sequence[pulumi.Resource],
+        triggers: Sequence[pulumi.Input[str]] = (),
+        secrets: pulumi.Output[Mapping[str, object]] | None = None,
+    ) -> None:
+        super().__init__(name, plan, parent)
+        script = launch_script(bundle)
+        protected: pulumi.Output[str] | None = (
+            None if secrets is None else pulumi.Output.secret(secrets.apply(json.dumps))
+        )
+        # Azure may not rerun for a change of protected parameters alone. They are random keys, safe to hash.
+        self.fingerprint: pulumi.Output[str] = pulumi.Output.unsecret(
+            pulumi.Output.all(script, seat.attempt, protected, *triggers).apply(digest)
+        )
+        self.command = compute.VirtualMachineRunCommandByVirtualMachine(
+            name,
+            # Plain names, so that replacing a VM does not first delete the steps that run on it.
+            resource_group_name=plan.names.node_group,
+            vm_name=seat.slot.name,
+            run_command_name=seat.name,
+            location=plan.location,
+            source=compute.VirtualMachineRunCommandScriptSourceArgs(script=self._from_model(script)),
+            parameters=[
+                compute.RunCommandInputParameterArgs(name=ATTEMPT_PARAMETER, value=str(seat.attempt)),
+                compute.RunCommandInputParameterArgs(name="KUBEWRIGHT_FINGERPRINT", value=self.fingerprint),
+            ],
+            protected_parameters=(
+                None
+                if protected is None
+                else [compute.RunCommandInputParameterArgs(name=SECRETS_PARAMETER, value=protected)]
+            ),
+            async_execution=False,
+            timeout_in_seconds=bundle.seconds + _REPORT_SECONDS,
+            treat_failure_as_deployment_failure=True,
+            # Deleting a Run Command needs a running VM. It goes with its VM anyway.
+            opts=self._options(depends_on=list(after), retain_on_delete=True),
+        )
+        self.register_outputs({})

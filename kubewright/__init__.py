@@ -1,0 +1,1 @@
+"""Self-managed Kubernetes on Azure from aks-engine's API model."""

@@ -1,0 +1,133 @@
+"""`kubewright lab`: rehearse a stack on a local Azure."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kubewright.lab.errors import LabError
+from kubewright.lab.progress import say
+
+from . import faults
+from .current_lab import current_lab, existing_lab
+
+if TYPE_CHECKING:
+    from .rehearsal import Rehearsal
+
+app = typer.Typer(
+    help="Rehearse a stack on a local Azure. Its state is in $KUBEWRIGHT_LAB, or .lab.", no_args_is_help=True
+)
+app.add_typer(faults.app, name="fault")
+
+Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A JSON or YAML API model.")]
+Stack = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A stack of this project. The last choice, or dev, if unset.")
+]
+NoBoot = Annotated[bool, typer.Option("--no-boot", help="Resources only: no machines, and no need for root.")]
+Charts = Annotated[Path | None, typer.Option(metavar="DIR", help="Real charts, unpacked, to use for the stand-ins.")]
+Words = Annotated[list[str], typer.Argument(metavar="ARGS...")]
+_PASS_THROUGH = {"ignore_unknown_options": True, "allow_interspersed_args": False, "help_option_names": []}
+
+_NEXT_STEPS = """
+Next, try:
+  kubewright lab kubectl get pods --all-namespaces
+  kubewright lab kubectl run hello --image busybox --restart Never --rm --attach -- echo hello
+  kubewright lab exec NODE journalctl --unit kubelet
+  kubewright lab up       after an edit of the model
+  kubewright lab destroy"""
+
+
+@app.command()
+def up(model: Model = None, stack: Stack = None, no_boot: NoBoot = False, charts: Charts = None) -> None:
+    """Run `pulumi up` against the lab. Run it again to apply a changed model."""
+    lab, rehearsal = current_lab(), _choose(model, stack)
+    version = rehearsal.kubernetes_version()
+    lab.open()
+    lab.choose_mode(no_boot)
+    if lab.boots:
+        lab.stock(version)
+    rehearsal.configure(lab, charts)
+    lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
+    if lab.pulumi("up", "--yes", "--skip-preview", stdout=sys.stderr):
+        raise typer.Exit(1)
+    say(lab.substitutes())
+    if lab.boots:
+        # Only a courtesy: source ranges may shut the lab's own client out.
+        lab.kubectl(["get", "nodes", "--request-timeout=10s"])
+        say(_NEXT_STEPS)
+
+
+@app.command()
+def preview(
+    model: Model = None,
+    stack: Stack = None,
+    no_boot: NoBoot = False,
+    expect_no_changes: Annotated[
+        bool, typer.Option("--expect-no-changes", help="Fail if anything would change.")
+    ] = False,
+) -> None:
+    """Run `pulumi preview` against the lab. It boots nothing, and the lab keeps the config of the last `lab up`."""
+    lab, rehearsal = current_lab(), _choose(model, stack)
+    rehearsal.kubernetes_version()
+    saved = lab.engine.read_config()
+    rehearsal.configure(lab, None)
+    try:
+        status = lab.pulumi("preview", *(["--expect-no-changes"] if expect_no_changes else []))
+    finally:
+        if saved:
+            lab.engine.restore_config(saved)
+    raise typer.Exit(bool(status))
+
+
+@app.command()
+def destroy() -> None:
+    """Run `pulumi destroy`, stop the lab, and remove all that it made."""
+    lab = current_lab()
+    if not lab.exists:
+        say(f"There is no lab in {lab.folder.root}.")
+    elif lab.destroy():
+        raise LabError("`pulumi destroy` failed, as it might on Azure. The lab itself is removed.")
+
+
+@app.command(context_settings=_PASS_THROUGH)
+def pulumi(arguments: Words) -> None:
+    """Run Pulumi in the lab, with the config of the last `lab up`."""
+    raise typer.Exit(bool(existing_lab().pulumi(*arguments)))
+
+
+@app.command(context_settings=_PASS_THROUGH)
+def kubectl(arguments: Words) -> None:
+    """Run kubectl from the lab's internet, with the exported kubeconfig."""
+    raise typer.Exit(existing_lab().kubectl(arguments))
+
+
+@app.command("exec", context_settings=_PASS_THROUGH | {"help_option_names": ["--help"]})
+def execute(node: Annotated[str, typer.Argument(help="The Kubernetes node's name.")], command: Words) -> None:
+    """Run a command as root on a machine."""
+    raise typer.Exit(existing_lab().execute(node, command[command[0] == "--" :]))
+
+
+@app.command()
+def resources() -> None:
+    """Print the live resources as Azure received them, as JSON. Protected values are masked."""
+    print(json.dumps(existing_lab().resources(), indent=2))
+
+
+@app.command()
+def journal() -> None:
+    """Print every write so far, one JSON object a line."""
+    path = existing_lab().folder.journal
+    print(path.read_text(encoding="utf-8") if path.exists() else "", end="")
+
+
+def _choose(model: Path | None, stack: str | None) -> "Rehearsal":
+    from .rehearsal import Rehearsal
+
+    if model and stack:
+        raise typer.BadParameter("Give --model or --stack, not both.")
+    if not model and not stack:
+        last = current_lab().last_choice()
+        model, stack = Path(last["model"]) if last.get("model") else None, last.get("stack")
+    return Rehearsal.of_model(model) if model else Rehearsal.of_stack(stack or "dev")

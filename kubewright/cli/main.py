@@ -1,0 +1,32 @@
+"""The `kubewright` command. Exit status 0 is success, 1 a refusal or failure, 2 wrong usage."""
+
+import sys
+
+import typer
+
+from kubewright.lab.errors import LabError
+from kubewright.model.problems import ModelError
+
+from . import lab, models
+from .messages import print_problems
+
+app = typer.Typer(
+    help="Self-managed Kubernetes on Azure from aks-engine's API model.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Its tracebacks would show local variables, and so perhaps a secret.
+    pretty_exceptions_enable=False,
+)
+app.add_typer(models.app)
+app.add_typer(lab.app, name="lab")
+
+
+def main() -> None:
+    try:
+        app()
+    except ModelError as error:
+        print_problems(error.problems)
+        sys.exit(1)
+    except LabError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

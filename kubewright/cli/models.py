@@ -1,0 +1,51 @@
+"""The commands that work on a model file, offline."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kubewright.model.load import ModelSource
+from kubewright.model.problems import ModelError
+from kubewright.render.listing import rendered_files
+from kubewright.review import OFFLINE_LOCATION, review
+
+from .messages import as_record, print_problems
+
+app = typer.Typer()
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON or YAML API model.")]
+
+
+@app.command()
+def check(model: Model, as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False) -> None:
+    """Report every error and warning in a model."""
+    try:
+        problems = review(ModelSource(model), OFFLINE_LOCATION).warnings
+    except ModelError as error:
+        problems = error.problems
+    errors = sum(problem.severity == "error" for problem in problems)
+    if as_json:
+        print(json.dumps({"ok": not errors, "problems": [as_record(problem) for problem in problems]}, indent=2))
+    else:
+        print_problems(problems)
+        print(f"{'Refused' if errors else 'Accepted'}. Errors: {errors}. Warnings: {len(problems) - errors}.")
+    raise typer.Exit(bool(errors))
+
+
+@app.command()
+def render(model: Model, out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Write what each role's machines will receive, decoded and without secrets."""
+    result = review(ModelSource(model), OFFLINE_LOCATION)
+    print_problems(result.warnings)
+    try:
+        if out.exists() and any(out.iterdir()):
+            raise OSError("it is not empty")
+        for name, text in rendered_files(result.plan).items():
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            (out / name).write_bytes(text.encode())
+    except OSError as error:
+        print(f"error: --out {out}: {error.strerror or error}. Name a new or empty folder.", file=sys.stderr)
+        raise typer.Exit(1) from None

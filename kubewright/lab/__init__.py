@@ -1,0 +1,1 @@
+"""A local Azure that boots what it is given. It judges the product, so it imports none of it."""

@@ -1,0 +1,1 @@
+"""A small, strict Azure Resource Manager."""

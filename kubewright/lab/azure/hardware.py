@@ -1,0 +1,55 @@
+"""What the resource manager asks of the machines behind its resources, and the version of that without machines."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Script:
+    name: str
+    text: str
+    shell: str
+    environment: Mapping[str, str]
+    seconds: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`exit_code` is None if the script ran out of time."""
+
+    exit_code: int | None
+    output: str = ""
+    error: str = ""
+
+
+class Hardware(Protocol):
+    def sync_network(self) -> None: ...
+
+    def start(self, machine_id: str) -> None: ...
+
+    def stop(self, machine_id: str) -> None: ...
+
+    def discard(self, resource_id: str) -> None:
+        """Deletes the data of a machine or a disk."""
+
+    def run(self, machine_id: str, script: Script) -> Outcome: ...
+
+
+class NoHardware:
+    """Resources only. A script is not run, and counts as a success."""
+
+    def sync_network(self) -> None:
+        pass
+
+    def start(self, machine_id: str) -> None:
+        pass
+
+    def stop(self, machine_id: str) -> None:
+        pass
+
+    def discard(self, resource_id: str) -> None:
+        pass
+
+    def run(self, machine_id: str, script: Script) -> Outcome:
+        return Outcome(0, "Not run: this lab has no machines.\n")

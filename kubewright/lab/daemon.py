@@ -1,0 +1,29 @@
+"""Usage: python -m kubewright.lab.daemon LAB-FOLDER. The lab with machines. It runs only inside the seal."""
+
+import signal
+import sys
+from pathlib import Path
+
+from .azure.store import Store
+from .control import serving
+from .folder import LabFolder, read_json
+from .operations import Operations, find_machine
+from .services.internet import start_internet
+from .world.namespaces import furnish_seal
+from .world.world import World
+
+
+def main(folder: LabFolder) -> None:
+    furnish_seal()
+    store = Store(folder)
+    world = World(folder, store, Path(read_json(folder.settings, {})["image"]))
+    operations = Operations(folder, store, world)
+    start_internet(folder, operations.manager)
+    world.resume()
+    verbs = operations.verbs() | {"leader": lambda node: world.leader(find_machine(store, node)["id"])}
+    with serving(folder, verbs):
+        signal.pause()
+
+
+if __name__ == "__main__":
+    main(LabFolder(Path(sys.argv[1])))

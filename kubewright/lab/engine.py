@@ -1,0 +1,104 @@
+"""The real Pulumi engine, with a home, a backend and plugins that are all the lab's own."""
+
+import os
+import secrets
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import IO, Any
+
+import yaml
+
+from .errors import LabError
+from .folder import LabFolder
+
+STACK = "lab"
+_PLUGINS = ("azure-native", "tls", "random")
+# Credentials, other backends, and proxies that would take the engine's own loopback calls.
+_FOREIGN_VARIABLES = ("ARM_", "AZURE_", "PULUMI_", "OTEL_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "GRPC_PROXY")
+
+
+class Engine:
+    def __init__(self, folder: LabFolder) -> None:
+        self._folder = folder
+        self._home = folder.root / "pulumi"
+        self._project = folder.root / "project"
+        self._backend = folder.root / "backend"
+        self._stack_file = self._project / f"Pulumi.{STACK}.yaml"
+
+    def configure(self, program: Path, config: Mapping[str, Any]) -> None:
+        """The lab's project only points at the program, so that none of the user's files is touched."""
+        for folder in (self._home, self._project, self._backend):
+            folder.mkdir(exist_ok=True)
+        self._install_plugins()
+        options = {"virtualenv": sys.prefix} if sys.prefix != sys.base_prefix else {}
+        project = {"name": "kubewright", "runtime": {"name": "python", "options": options}, "main": str(program)}
+        _write_yaml(self._project / "Pulumi.yaml", project)
+        if not self._stack_file.exists():
+            (self._home / "passphrase").write_text(secrets.token_urlsafe())
+            self.output("stack", "init", STACK)
+        _write_yaml(self._stack_file, yaml.safe_load(self._stack_file.read_text()) | {"config": dict(config)})
+
+    def read_config(self) -> bytes | None:
+        return self._stack_file.read_bytes() if self._stack_file.exists() else None
+
+    def restore_config(self, saved: bytes) -> None:
+        self._stack_file.write_bytes(saved)
+
+    def forget_locks(self) -> None:
+        """Only for when no engine can be running, as after a crash."""
+        shutil.rmtree(self._backend / ".pulumi" / "locks", ignore_errors=True)
+
+    def run(self, *arguments: str, stdout: IO[str] | None = None) -> int:
+        with subprocess.Popen(
+            self._command(arguments), cwd=self._project, env=self._environment(), stdout=stdout
+        ) as run:
+            while True:
+                try:
+                    return run.wait()
+                except KeyboardInterrupt:
+                    continue  # The engine got it too, and needs the lab while it winds down.
+
+    def output(self, *arguments: str) -> str:
+        command = self._command(arguments)
+        result = subprocess.run(command, cwd=self._project, env=self._environment(), capture_output=True, text=True)
+        if result.returncode:
+            raise LabError(f"`pulumi {shlex.join(arguments)}` failed: {result.stderr.strip()}")
+        return result.stdout
+
+    def _command(self, arguments: Sequence[str]) -> list[str]:
+        pulumi = shutil.which("pulumi") or shutil.which("pulumi", path=Path(sys.executable).parent)
+        if not pulumi:
+            raise LabError("The lab needs `pulumi`. `make setup` installs it.")
+        return [pulumi, "--non-interactive", *arguments]
+
+    def _environment(self) -> dict[str, str]:
+        kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(_FOREIGN_VARIABLES)}
+        return kept | {
+            "PULUMI_HOME": str(self._home),
+            "PULUMI_BACKEND_URL": self._backend.as_uri(),
+            "PULUMI_CONFIG_PASSPHRASE_FILE": str(self._home / "passphrase"),
+            "PULUMI_SKIP_UPDATE_CHECK": "true",
+            "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+            # Otherwise a real plugin on PATH would win over the stand-in.
+            "PULUMI_IGNORE_AMBIENT_PLUGINS": "true",
+            "PULUMI_PYTHON_CMD": sys.executable,
+        }
+
+    def _install_plugins(self) -> None:
+        for name in _PLUGINS:
+            version = metadata.version(f"pulumi-{name}")
+            path = self._home / "plugins" / f"resource-{name}-v{version}" / f"pulumi-resource-{name}"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            command = [sys.executable, "-m", "kubewright.lab.plugins", name, version, str(self._folder.root)]
+            search_path = shlex.quote(str(Path(__file__).parents[2]))
+            path.write_text(f"#!/bin/sh\nPYTHONPATH={search_path} exec {shlex.join(command)}\n")
+            path.chmod(0o700)
+
+
+def _write_yaml(path: Path, value: object) -> None:
+    path.write_text(yaml.safe_dump(value, sort_keys=False), encoding="utf-8")

@@ -1,0 +1,5 @@
+"""The lab's own failures, as opposed to Azure's refusals."""
+
+
+class LabError(Exception):
+    """Its message is for the user, and says what to do."""

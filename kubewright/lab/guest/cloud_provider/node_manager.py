@@ -1,0 +1,44 @@
+"""Initialises its own node from instance metadata."""
+
+from collections.abc import Mapping
+
+from .clients import Kubernetes, metadata
+
+UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
+
+
+class NodeManager:
+    def __init__(self, flags: Mapping[str, str]) -> None:
+        self._name = flags["node-name"]
+        self._waits_for_routes = flags.get("wait-routes") == "true"
+        self._kubernetes = Kubernetes()
+
+    def reconcile(self) -> float:
+        path = f"/api/v1/nodes/{self._name}"
+        node = self._kubernetes.call("GET", path)
+        taints = node["spec"].get("taints", [])
+        if not any(taint["key"] == UNINITIALIZED for taint in taints):
+            return 15
+        instance = metadata("instance")
+        compute, address = instance["compute"], instance["network"]["interface"][0]["ipv4"]["ipAddress"][0]
+        if self._waits_for_routes:
+            self._kubernetes.set_network_unavailable(self._name, True, "NodeInitialization")
+        addresses = [
+            {"type": "InternalIP", "address": address["privateIpAddress"]},
+            {"type": "Hostname", "address": self._name},
+        ]
+        node = self._kubernetes.call("PATCH", f"{path}/status", {"status": {"addresses": addresses}})
+        labels = {
+            "node.kubernetes.io/instance-type": compute["vmSize"],
+            "topology.kubernetes.io/region": compute["location"],
+        }
+        change = {
+            "metadata": {"labels": labels, "resourceVersion": node["metadata"]["resourceVersion"]},
+            "spec": {
+                "providerID": f"azure://{compute['resourceId']}",
+                "taints": [taint for taint in node["spec"].get("taints", []) if taint["key"] != UNINITIALIZED],
+            },
+        }
+        self._kubernetes.call("PATCH", path, change)
+        print(f"Initialised {self._name}")
+        return 15

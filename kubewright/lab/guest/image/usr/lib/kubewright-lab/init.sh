@@ -1,0 +1,31 @@
+#!/bin/bash
+# Usage: init.sh [LUN:DEVICE...]. A machine's first process: makes the container enough of a VM, and becomes systemd.
+set -eu
+
+while read -r _ target kind _; do
+  if [[ $kind == cgroup* ]]; then mount -o remount,bind,rw "$target"; fi
+done </proc/mounts
+mount --make-rshared /
+
+# What Azure's udev rules would make.
+mkdir -p /dev/disk/azure/scsi1
+for disk in "$@"; do
+  ln -s "../../../${disk#*:}" "/dev/disk/azure/scsi1/lun${disk%:*}"
+done
+
+# The kubelet reads the kernel's log, refuses swap and sets these six. None of that may reach the host.
+ln -sf /dev/null /dev/kmsg
+mkdir /run/kubewright-lab
+for file in swaps sys/vm/{overcommit_memory,panic_on_oom} sys/kernel/{panic,panic_on_oops,keys/root_maxkeys,keys/root_maxbytes}; do
+  if [[ -e /proc/$file ]]; then
+    head -n 1 "/proc/$file" >"/run/kubewright-lab/${file##*/}"
+    mount --bind "/run/kubewright-lab/${file##*/}" "/proc/$file"
+  fi
+done
+
+# The lab configures the link itself, and has no apt source or console to offer.
+for unit in systemd-networkd{,-wait-online}.service systemd-networkd.socket apt-daily{,-upgrade}.timer console-getty.service; do
+  ln -sf /dev/null "/etc/systemd/system/$unit"
+done
+
+exec /usr/lib/systemd/systemd

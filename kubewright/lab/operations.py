@@ -1,0 +1,58 @@
+"""What a running lab does on request: Azure's verbs for the plugin, and the acts of a careless operator."""
+
+from collections.abc import Callable
+
+from .azure import documents as kinds
+from .azure.documents import Document, dig
+from .azure.handler import Context
+from .azure.hardware import Hardware
+from .azure.manager import ResourceManager
+from .azure.store import Store
+from .errors import LabError
+from .faults import Faults
+from .folder import LabFolder
+
+
+def node_name(machine: Document) -> str:
+    return str(dig(machine, "properties.osProfile.computerName")).lower()
+
+
+def find_machine(store: Store, node: str) -> Document:
+    machines = {node_name(machine): machine for machine in store.all(kinds.VM, kinds.INSTANCE)}
+    if node not in machines:
+        raise LabError(f"The lab has no node {node}. It has: {', '.join(sorted(machines)) or 'none'}.")
+    return machines[node]
+
+
+class Operations:
+    def __init__(self, folder: LabFolder, store: Store, hardware: Hardware) -> None:
+        self.manager = ResourceManager(folder, Context(store, hardware, Faults(folder)))
+        self._store = store
+        self._hardware = hardware
+
+    def verbs(self) -> dict[str, Callable[..., object]]:
+        return {
+            "get": self.manager.get,
+            "put": self.manager.put,
+            "delete": self.manager.delete,
+            "set-power": self.set_power,
+            "delete-machine": self.delete_machine,
+            "wipe-disks": self.wipe_disks,
+        }
+
+    def set_power(self, node: str, running: bool) -> None:
+        self.manager.set_power(find_machine(self._store, node)["id"], running)
+
+    def delete_machine(self, node: str) -> None:
+        self.manager.delete(find_machine(self._store, node)["id"])
+
+    def wipe_disks(self, node: str) -> None:
+        """Blanks a VM's data disks, across a restart."""
+        machine = find_machine(self._store, node)
+        disks = dig(machine, "properties.storageProfile.dataDisks")
+        if not disks:
+            raise LabError(f"{node} has no data disk.")
+        self.set_power(node, False)
+        for disk in disks:
+            self._hardware.discard(disk["managedDisk"]["id"])
+        self.set_power(node, True)

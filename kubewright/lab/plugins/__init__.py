@@ -1,0 +1,1 @@
+"""Stand-ins for the azure-native, tls and random plugins, which the real Pulumi engine starts."""

@@ -1,0 +1,124 @@
+"""The azure-native plugin, awkward habits included."""
+
+import json
+from typing import Any
+
+from .. import cloud
+from ..azure.bodies import flatten, nest
+from ..azure.errors import AzureError
+from ..control import Client
+from .azure_types import RESOURCE_TYPES, ResourceType
+from .diff import Properties, with_drift
+from .server import PluginError
+
+
+class AzureNative:
+    def __init__(self, lab: Client) -> None:
+        self._lab = lab
+
+    def check(self, token: str, inputs: Properties) -> Properties:
+        """Like the real plugin, this does not ask Azure. Unlike it, it makes up no names."""
+        for name in _resource_type(token).path_inputs:
+            if name not in inputs:
+                raise PluginError(f"missing required property '{name}'")
+        return inputs
+
+    def replacing(self, token: str, changed: set[str], outputs: Properties) -> set[str]:
+        resource = _resource_type(token)
+        return changed & {*resource.path_inputs, *resource.replacing}
+
+    def preview(self, token: str, inputs: Properties) -> Properties:
+        """What Azure would work out stays unknown."""
+        resource = _resource_type(token)
+        echoed = _outputs(nest(resource.kind, _body_inputs(resource, inputs)))
+        return echoed | {"name": inputs[resource.path_inputs[-1]]}
+
+    def create(self, token: str, inputs: Properties) -> tuple[str, Properties]:
+        resource = _resource_type(token)
+        resource_id = resource.path.format_map(inputs)
+        if self._find(resource_id):
+            raise PluginError(f"cannot create already existing resource '{resource_id}'")
+        return resource_id, self._put(resource, resource_id, inputs, {})
+
+    def update(self, token: str, resource_id: str, inputs: Properties, outputs: Properties) -> Properties:
+        resource = _resource_type(token)
+        live = (self._find(resource_id) or {}).get("properties", {}) if resource.kept else {}
+        kept = {key: live[key] for key in resource.kept if key in live and key not in inputs}
+        return self._put(resource, resource_id, inputs, kept)
+
+    def read(
+        self, token: str, resource_id: str, inputs: Properties, outputs: Properties
+    ) -> tuple[Properties, Properties] | None:
+        live = self._find(resource_id)
+        if live is None:
+            return None
+        resource, current = _resource_type(token), _outputs(live)
+        unset = {"provisioningState", *(key for key in resource.kept if key not in inputs)}
+        drifted = with_drift(inputs, outputs, current)
+        return {key: value for key, value in drifted.items() if key not in unset}, current
+
+    def delete(self, resource_id: str) -> None:
+        try:
+            self._lab.call("delete", resource_id)
+        except AzureError as error:
+            if error.status != 404:
+                raise PluginError(str(error)) from None
+
+    def invoke(self, token: str, arguments: Properties) -> Properties:
+        if token == "azure-native:authorization:getClientConfig":
+            deployer = "1ab00000-0000-4000-8000-000000000003"
+            return {
+                "subscriptionId": cloud.SUBSCRIPTION,
+                "tenantId": cloud.TENANT,
+                "clientId": deployer,
+                "objectId": deployer,
+            }
+        resource_id = _resource_type(token.replace(":get", ":")).path.format_map(arguments)
+        try:
+            return dict(flatten(self._lab.call("get", resource_id, arguments.get("expand") == "instanceView")))
+        except AzureError as error:
+            raise PluginError(f"request failed {resource_id}: {error}") from None
+
+    def _find(self, resource_id: str) -> Properties | None:
+        try:
+            return dict(self._lab.call("get", resource_id, False))
+        except AzureError as error:
+            if error.status == 404:
+                return None
+            raise PluginError(str(error)) from None
+
+    def _put(self, resource: ResourceType, resource_id: str, inputs: Properties, kept: Properties) -> Properties:
+        """Always the whole body, built from the inputs."""
+        body = _expand_self(nest(resource.kind, _body_inputs(resource, inputs)), resource_id)
+        if kept:
+            body["properties"] = body.get("properties", {}) | kept
+        try:
+            return _outputs(self._lab.call("put", resource_id, body))
+        except AzureError as error:
+            live = self._find(resource_id) if error.accepted else None
+            raise PluginError(str(error), (resource_id, _outputs(live)) if live else None) from None
+
+
+def _resource_type(token: str) -> ResourceType:
+    if resource := RESOURCE_TYPES.get(token.removeprefix("azure-native:")):
+        return resource
+    raise PluginError(f"The lab does not know {json.dumps(token)}, so it cannot vouch for it.")
+
+
+def _body_inputs(resource: ResourceType, inputs: Properties) -> Properties:
+    return {key: value for key, value in inputs.items() if key not in resource.path_inputs}
+
+
+def _outputs(document: Properties) -> Properties:
+    return {key: value for key, value in flatten(document).items() if key != "id"}
+
+
+def _expand_self(value: Any, resource_id: str) -> Any:
+    if isinstance(value, list):
+        return [_expand_self(item, resource_id) for item in value]
+    if not isinstance(value, dict):
+        return value
+    expanded = {key: _expand_self(item, resource_id) for key, item in value.items()}
+    if str(expanded.get("id")).startswith("$self/"):
+        expanded["id"] = resource_id + expanded["id"].removeprefix("$self")
+    return expanded

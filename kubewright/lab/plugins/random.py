@@ -1,0 +1,26 @@
+"""The random plugin."""
+
+import secrets
+import string
+
+from .diff import Properties
+from .local import LocalResources
+
+_CLASSES = {
+    "lower": string.ascii_lowercase,
+    "upper": string.ascii_uppercase,
+    "numeric": string.digits,
+    "special": "!@#$%&*()-_=+[]{}<>:?",
+}
+
+
+def random_password(inputs: Properties) -> tuple[str, Properties]:
+    if unknown := inputs.keys() - {"length", "keepers", *_CLASSES}:
+        raise ValueError(f"the lab does not model {sorted(unknown)}")
+    alphabet = "".join(characters for name, characters in _CLASSES.items() if inputs.get(name, True))
+    return "none", {"result": "".join(secrets.choice(alphabet) for _ in range(inputs["length"]))}
+
+
+class Random(LocalResources):
+    def __init__(self) -> None:
+        super().__init__({"random:index/randomPassword:RandomPassword": random_password})

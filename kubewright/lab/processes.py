@@ -1,0 +1,20 @@
+"""Facts about processes, from /proc."""
+
+from pathlib import Path
+
+
+def first_child(pid: int) -> int | None:
+    try:
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except OSError:
+        return None
+    return int(children[0]) if children else None
+
+
+def start_time(pid: int) -> str | None:
+    """None for a process that has ended. The boot's ID is included, since the time counts from boot."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return None
+    return None if fields[0] == "Z" else f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()}:{fields[19]}"

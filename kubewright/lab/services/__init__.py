@@ -1,0 +1,1 @@
+"""What machines in the lab can call: Resource Manager, blobs, metadata, DNS and the mirror."""

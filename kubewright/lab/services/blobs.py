@@ -1,0 +1,45 @@
+"""Blob storage: reading and writing small block blobs, with a token and a role."""
+
+import base64
+
+from .. import cloud
+from ..azure import documents as kinds
+from ..azure.documents import PRIVATE
+from ..azure.handler import Context
+from ..azure.roles import BLOB_ACTIONS, is_allowed
+from .tokens import caller
+from .web import Request, Response
+
+
+def answer_blobs(context: Context, request: Request) -> Response:
+    store = context.store
+    name = request.host.partition(".")[0]
+    account = next((account for account in store.all(kinds.STORAGE_ACCOUNT) if account["name"] == name), None)
+    container_name, _, blob = request.path[1:].partition("/")
+    principal = caller(request, cloud.STORAGE_AUDIENCE)
+    if account is None or not blob or request.method not in ("GET", "HEAD", "PUT"):
+        return _error(400, "InvalidUri")
+    if principal is None or request.headers.get("x-ms-version", "") < "2017-11-09":
+        return _error(401, "InvalidAuthenticationInfo")
+    scope = f"{account['id']}/blobServices/default/containers/{container_name}"
+    action = f"{BLOB_ACTIONS}/{'write' if request.method == 'PUT' else 'read'}"
+    if context.faults.applies("denied-blobs") or not is_allowed(store, principal, action, scope):
+        return _error(403, "AuthorizationPermissionMismatch")
+    with store.lock:
+        container = store.find(scope)
+        if container is None:
+            return _error(404, "ContainerNotFound")
+        blobs = container[PRIVATE]["blobs"]
+        if request.method != "PUT":
+            return Response(200, base64.b64decode(blobs[blob])) if blob in blobs else _error(404, "BlobNotFound")
+        if request.headers.get("x-ms-blob-type") != "BlockBlob":
+            return _error(400, "MissingRequiredHeader")
+        if blob in blobs and request.headers.get("If-None-Match") == "*":
+            return _error(409, "BlobAlreadyExists")
+        blobs[blob] = base64.b64encode(request.body).decode()
+        store.save()
+    return Response(201)
+
+
+def _error(status: int, code: str) -> Response:
+    return Response(status, f"<Error><Code>{code}</Code></Error>".encode(), {"x-ms-error-code": code})

@@ -1,0 +1,23 @@
+"""The lab's internet: the public endpoints, which a machine reaches only through the egress that was declared."""
+
+from .. import cloud
+from ..azure.manager import ResourceManager
+from ..folder import LabFolder
+from .blobs import answer_blobs
+from .certificates import server_context
+from .dns import start_dns
+from .mirror import answer_mirror
+from .resource_manager import answer_resource_manager
+from .web import Request, Response, start_web_server
+
+
+def start_internet(folder: LabFolder, manager: ResourceManager) -> None:
+    def answer(request: Request) -> Response:
+        if request.host == cloud.RESOURCE_MANAGER_HOST:
+            return answer_resource_manager(manager, request)
+        if request.host == cloud.MIRROR_HOST:
+            return answer_mirror(folder, request)
+        return answer_blobs(manager.context, request)
+
+    start_web_server(cloud.SERVICES_ADDRESS, 443, answer, server_context(folder.root))
+    start_dns(manager.store, cloud.SERVICES_ADDRESS)

@@ -1,0 +1,53 @@
+"""The instance metadata service. It knows a caller by its address, so a pod that gets out as its node is that node."""
+
+from .. import cloud
+from ..azure import documents as kinds
+from ..azure.documents import Document, dig
+from ..azure.store import Store
+from ..azure.topology import Port, ports
+from .tokens import issue_token
+from .web import Request, Response, json_response
+
+_TOKEN_SECONDS = 86_400
+
+
+def answer_metadata(store: Store, vnet_id: str, request: Request) -> Response:
+    port = next((port for port in ports(store, vnet_id) if port.address == request.client), None)
+    if port is None:
+        return json_response(403, {"error": "Forbidden"})
+    if request.headers.get("Metadata") != "true" or "api-version" not in request.query:
+        return json_response(400, {"error": "Bad request. The Metadata header and api-version are required."})
+    if request.path == "/metadata/instance":
+        return json_response(200, _instance(port))
+    if request.path == "/metadata/identity/oauth2/token":
+        return _token(store, port.machine, request)
+    return json_response(404, {"error": "Not found"})
+
+
+def _instance(port: Port) -> Document:
+    machine = port.machine
+    compute = {
+        "name": machine["name"],
+        "resourceId": machine["id"],
+        "location": machine["location"],
+        "vmId": machine["properties"]["vmId"],
+        "vmSize": dig(machine, "sku.name") or dig(machine, "properties.hardwareProfile.vmSize"),
+        "osProfile": {key: machine["properties"]["osProfile"][key] for key in ("computerName", "adminUsername")},
+    }
+    interface = {"ipv4": {"ipAddress": [{"privateIpAddress": port.address, "publicIpAddress": ""}]}}
+    return {"compute": compute, "network": {"interface": [interface]}}
+
+
+def _token(store: Store, machine: Document, request: Request) -> Response:
+    holder = store.get(kinds.parent_of(machine["id"]) or machine["id"])
+    identities = list(filter(None, map(store.find, dig(holder, "identity.userAssignedIdentities", {}))))
+    for parameter, path in (("client_id", "properties.clientId"), ("msi_res_id", "id")):
+        if wanted := request.query.get(parameter):
+            identities = [identity for identity in identities if dig(identity, path).lower() == wanted.lower()]
+    if len(identities) != 1:
+        return json_response(400, {"error": "invalid_request", "error_description": "Identity not found"})
+    audience = request.query.get("resource", "")
+    if f"{audience.rstrip('/')}/" not in (cloud.RESOURCE_MANAGER_AUDIENCE, cloud.STORAGE_AUDIENCE):
+        return json_response(400, {"error": "invalid_resource", "error_description": f"{audience} was not found."})
+    token = issue_token(identities[0]["properties"]["principalId"], audience)
+    return json_response(200, {"access_token": token, "expires_in": str(_TOKEN_SECONDS), "token_type": "Bearer"})

@@ -1,0 +1,58 @@
+"""The mirror: files under /files/<host>/<path>, and a read-only image registry under /v2."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from ..faults import Faults
+from ..folder import LabFolder, read_json
+from ..supply.cache import blob_path
+from .web import Request, Response
+
+_CHART = (
+    r"raw\.githubusercontent\.com/kubernetes-sigs/cloud-provider-azure/master/helm/repo/"
+    r"cloud-provider-azure-[\d.]+\.tgz"
+)
+_NOT_FOUND = Response(404)
+
+
+def answer_mirror(folder: LabFolder, request: Request) -> Response:
+    faults = Faults(folder)
+    if faults.applies("missing-download", request.path):
+        return _NOT_FOUND
+    indexes = [read_json(Path(path), None) for path in read_json(folder.settings, {}).get("mirrors", {}).values()]
+    if request.path.startswith("/v2/"):
+        return _registry({k: v for index in indexes for k, v in index["images"].items()}, request)
+    path = request.path.removeprefix("/files/")
+    files = [file for index in indexes for file in index["files"]]
+    response = Response(200, folder.chart) if re.fullmatch(_CHART, path) else _file(files, path)
+    if isinstance(response.body, Path) and faults.applies("corrupt-download", path):
+        return Response(200, b"A fault of the lab replaced this file.\n")
+    return response
+
+
+def _file(files: list[dict[str, Any]], path: str) -> Response:
+    directory, _, asked = path.rpartition("/")
+    for file in files:
+        if re.fullmatch(file["pattern"], path):
+            return Response(200, blob_path(file["digest"]))
+        # A checksum file is named after its file, or has a fixed name beside a file with a fixed name.
+        prefix, templated, suffix = file["checksumName"].partition("{name}")
+        name = asked.removesuffix(suffix) if templated else file["pattern"].rpartition("/")[2].replace("\\", "")
+        if asked == (name + suffix if templated else prefix) and re.fullmatch(file["pattern"], f"{directory}/{name}"):
+            return Response(200, file["checksumForm"].format(digest=file["digest"], name=name).encode())
+    return _NOT_FOUND
+
+
+def _registry(images: dict[str, str], request: Request) -> Response:
+    match = re.fullmatch(r"/v2/(.+)/(manifests|blobs)/(?:sha256:([0-9a-f]{64})|(.+))", request.path)
+    if not match:
+        return _NOT_FOUND
+    name, kind, digest, tag = match.groups()
+    # containerd says in `ns` which registry a mirror is being asked to stand for.
+    reference = f"{request.query.get('ns')}/{name}:{tag}"
+    digest = digest or next((found for pattern, found in images.items() if re.fullmatch(pattern, reference)), None)
+    if not digest or not blob_path(digest).exists():
+        return _NOT_FOUND
+    media = "application/vnd.oci.image.manifest.v1+json" if kind == "manifests" else "application/octet-stream"
+    return Response(200, blob_path(digest), {"Content-Type": media, "Docker-Content-Digest": f"sha256:{digest}"})

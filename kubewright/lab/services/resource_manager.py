@@ -1,0 +1,113 @@
+"""Resource Manager's REST interface, for the calls that machines make. Each needs a role, on linked scopes too."""
+
+import copy
+import json
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from urllib.parse import urlencode
+
+from .. import cloud
+from ..azure import documents as kinds
+from ..azure.documents import PRIVATE, Document, is_within, references, type_of
+from ..azure.errors import AzureError, not_modelled, refuse_if
+from ..azure.manager import Finish, ResourceManager
+from ..azure.roles import is_allowed
+from .tokens import caller
+from .web import Request, Response, json_response
+
+# Small, so that a caller that ignores nextLink is found out.
+_PAGE = 2
+
+
+def answer_resource_manager(manager: ResourceManager, request: Request) -> Response:
+    try:
+        principal = caller(request, cloud.RESOURCE_MANAGER_AUDIENCE)
+        if principal is None:
+            raise AzureError(401, "InvalidAuthenticationToken", "The access token is missing, or for another audience.")
+        refuse_if("api-version" not in request.query, "MissingApiVersionParameter", "api-version is required.")
+        return _Call(manager, request, principal).answer()
+    except AzureError as error:
+        return json_response(error.status, {"error": {"code": error.code, "message": error.message}})
+
+
+class _Call:
+    def __init__(self, manager: ResourceManager, request: Request, principal: str) -> None:
+        self._manager = manager
+        self._request = request
+        self._principal = principal
+        self._path = request.path.rstrip("/")
+
+    def answer(self) -> Response:
+        method = self._request.method
+        if method == "GET":
+            return self._read()
+        if method in ("PUT", "PATCH"):
+            return self._write()
+        if method == "DELETE":
+            self._authorize(self._path, "delete")
+            return self._accept([self._manager.begin_delete(self._path)])
+        if method == "POST" and type_of(self._path).lower() == f"{kinds.SCALE_SET}/delete".lower():
+            return self._delete_instances(self._path.removesuffix("/delete"))
+        raise not_modelled(f"{method} on {type_of(self._path)}")
+
+    def _read(self) -> Response:
+        self._authorize(self._path, "read")
+        query = self._request.query
+        instance_view = query.get("$expand") == "instanceView"
+        if self._path.count("/") % 2 == 0:
+            return json_response(200, self._manager.get(self._path, instance_view))
+        items, start = self._manager.collection(self._path, instance_view), int(query.get("$skiptoken", 0))
+        page: Document = {"value": items[start : start + _PAGE]}
+        if start + _PAGE < len(items):
+            following = urlencode({**query, "$skiptoken": start + _PAGE})
+            page["nextLink"] = f"https://{cloud.RESOURCE_MANAGER_HOST}{self._path}?{following}"
+        return json_response(200, page)
+
+    def _write(self) -> Response:
+        self._authorize(self._path, "write")
+        body = self._body()
+        if self._request.method == "PATCH":
+            stored = copy.deepcopy({k: v for k, v in self._manager.store.get(self._path).items() if k != PRIVATE})
+            body = stored | body | {"properties": stored["properties"] | body.get("properties", {})}
+        # A change of capacity makes NICs, so the whole resource's links count, not only those in the request.
+        for target in references({key: value for key, value in body.items() if key != "id"}):
+            if not is_within(target, self._path):
+                verb = "assign/action" if type_of(target) == kinds.IDENTITY else "join/action"
+                self._authorize(target, "write" if type_of(target) == kinds.DISK else verb, "LinkedAuthorizationFailed")
+        finish = self._manager.begin_put(self._path, body)
+        view = self._manager.get(self._path)
+        self._accept([finish])
+        return json_response(200, view)
+
+    def _delete_instances(self, scale_set: str) -> Response:
+        self._authorize(scale_set, "delete/action")
+        self._manager.get(scale_set)
+        instances = [f"{scale_set}/virtualMachines/{number}" for number in self._body().get("instanceIds", [])]
+        missing = not instances or not all(map(self._manager.store.find, instances))
+        refuse_if(missing, "InvalidParameter", "A provided instanceId is not an active instance of the scale set.")
+        live = [i for i in instances if self._manager.store.get(i)["properties"]["provisioningState"] != "Deleting"]
+        return self._accept([self._manager.begin_delete(instance) for instance in live])
+
+    def _body(self) -> Document:
+        refuse_if(
+            self._request.headers.get_content_type() != "application/json", "UnsupportedMediaType", "Use JSON.", 415
+        )
+        try:
+            return dict(json.loads(self._request.body))
+        except (TypeError, ValueError):
+            raise AzureError(400, "InvalidRequestContent", "The request content is not a JSON object.") from None
+
+    def _authorize(self, scope: str, verb: str, code: str = "AuthorizationFailed") -> None:
+        action = f"{type_of(scope)}/{verb}"
+        allowed = is_allowed(self._manager.store, self._principal, action, scope)
+        refuse_if(not allowed, code, f"The client '{self._principal}' may not perform '{action}' over '{scope}'.", 403)
+
+    def _accept(self, operations: Sequence[Finish]) -> Response:
+        def finish(operation: Finish) -> None:
+            with suppress(AzureError):  # The resource's provisioning state tells of it.
+                operation()
+
+        for operation in operations:
+            threading.Thread(target=finish, args=(operation,), daemon=True).start()
+        return Response(202)

@@ -1,0 +1,165 @@
+"""A lab, as its commands see it."""
+
+import fcntl
+import hashlib
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from . import cloud
+from .azure.hardware import NoHardware
+from .azure.store import Store
+from .control import Client, serving
+from .engine import Engine
+from .errors import LabError
+from .folder import LabFolder, read_json, write_json
+from .operations import Operations
+from .progress import following, say
+from .seal import Seal, require_host_support, why_machines_cannot_boot
+from .services.certificates import ensure_certificates
+from .supply.chart import package_chart
+from .supply.debian import ensure_debian
+from .supply.mirror import ensure_mirror
+from .supply.programs import ensure_kubernetes
+from .world.guest import entering
+
+
+class Lab:
+    def __init__(self, folder: LabFolder) -> None:
+        self.folder = folder
+        self.engine = Engine(folder)
+        self._seal = Seal(folder)
+        self._client = Client(folder)
+        self._kubeconfig = folder.root / "kubeconfig"
+
+    @property
+    def exists(self) -> bool:
+        return self.folder.settings.exists()
+
+    @property
+    def boots(self) -> bool:
+        return bool(self._settings().get("boot"))
+
+    def last_choice(self) -> dict[str, Any]:
+        """The model or stack that the last `lab up` named."""
+        return dict(self._settings().get("choice", {}))
+
+    def remember_choice(self, choice: dict[str, Any] | None) -> None:
+        self._change_settings(choice=choice or self.last_choice())
+
+    def resources(self) -> list[dict[str, Any]]:
+        return Store(self.folder).as_received()
+
+    def open(self, charts: Path | None = None) -> dict[str, Any]:
+        """Makes the lab's folder if need be, and returns the settings that a model needs to run in it."""
+        root = self.folder.root
+        if not self.exists:
+            if root.exists() and (not root.is_dir() or any(root.iterdir())):
+                raise LabError(f"{root} is not empty and is not a lab. Point KUBEWRIGHT_LAB at a new folder.")
+            root.mkdir(parents=True, exist_ok=True)
+            root.chmod(0o700)
+            write_json(self.folder.settings, {})
+        if charts or not self.folder.chart.exists():
+            self.folder.chart.write_bytes(package_chart(charts))
+            self._change_settings(real_chart=bool(charts))
+        return cloud.model_settings(
+            ensure_certificates(root), hashlib.sha256(self.folder.chart.read_bytes()).hexdigest()
+        )
+
+    def choose_mode(self, no_boot: bool) -> None:
+        """A lab that holds resources stays as it was made, with machines or without."""
+        if Store(self.folder).all():
+            if no_boot and self.boots:
+                raise LabError("This lab has machines. Leave out --no-boot, or run `kubewright lab destroy` first.")
+            if not no_boot and not self.boots:
+                say("This lab was made without machines, and stays so until `kubewright lab destroy`.")
+            return
+        obstacle = None if no_boot else why_machines_cannot_boot()
+        if obstacle:
+            say(f"{obstacle} Going on as with --no-boot: resources only.")
+        self._seal.stop()
+        self._change_settings(boot=not no_boot and not obstacle)
+
+    def stock(self, kubernetes: str) -> None:
+        """Fetches and builds what machines of this version will need. The sealed lab can fetch nothing itself."""
+        require_host_support()
+        debian = ensure_debian()
+        mirrors = self._settings().get("mirrors", {}) | {kubernetes: str(ensure_mirror(debian, kubernetes))}
+        self._change_settings(image=str(debian.root), mirrors=mirrors, kubernetes=kubernetes)
+
+    def substitutes(self) -> str:
+        if not self.boots:
+            return "No machine was booted and no script was run: Azure's stand-in only accepted the resources."
+        chart = "" if self._settings().get("real_chart") else ", and their chart"
+        return (
+            "The lab substituted Debian 13 for the image, its own builds of containerd, etcd and CoreDNS, "
+            f"and stand-ins for the cloud controller and node manager{chart}."
+        )
+
+    def pulumi(self, *arguments: str, stdout: IO[str] | None = None) -> int:
+        with following(self.folder), self._running():
+            try:
+                return self.engine.run(*arguments, stdout=stdout)
+            finally:
+                self._kubeconfig.unlink(missing_ok=True)
+
+    def call(self, verb: str, *arguments: object) -> Any:
+        with self._running():
+            return self._client.call(verb, *arguments)
+
+    def kubectl(self, arguments: Sequence[str]) -> int:
+        self._require_machines()
+        if not self._kubeconfig.exists():
+            self._kubeconfig.write_text(self.engine.output("stack", "output", "kubeconfig", "--show-secrets"))
+        kubectl = ensure_kubernetes(self._settings()["kubernetes"]) / "kubectl"
+        settings = [f"KUBECONFIG={self._kubeconfig}", f"KUBECACHEDIR={self.folder.root / 'kubectl'}", "NO_PROXY=*"]
+        return subprocess.call(self._seal.inside(["env", *settings, str(kubectl), *arguments]))
+
+    def execute(self, node: str, command: Sequence[str]) -> int:
+        self._require_machines()
+        return subprocess.call(self._seal.inside([*entering(self._client.call("leader", node)), *command]))
+
+    def destroy(self) -> int:
+        """The lab is removed even if Pulumi fails, whose status is returned."""
+        status = 0
+        try:
+            if Store(self.folder).all():
+                if not self._client.answers():
+                    say("The lab is not running, so its resources are deleted without their machines.")
+                    self._seal.stop()
+                    self._change_settings(boot=False)
+                    self.engine.forget_locks()
+                status = self.pulumi("destroy", "--yes", "--skip-preview")
+        finally:
+            self._seal.stop()
+            shutil.rmtree(self.folder.root)
+        return status
+
+    def _require_machines(self) -> None:
+        if not self.boots:
+            raise LabError("This lab has no machines. Run `kubewright lab destroy`, then `lab up` as root.")
+        self._seal.start()
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """With machines the lab is a daemon. Without, it lives in this process, for one command."""
+        if self.boots and "image" in self._settings():
+            self._seal.start()
+            yield
+            return
+        with (self.folder.root / "lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise LabError("Another command is using this lab. Wait for it to end.") from None
+            with serving(self.folder, Operations(self.folder, Store(self.folder), NoHardware()).verbs()):
+                yield
+
+    def _settings(self) -> dict[str, Any]:
+        return dict(read_json(self.folder.settings, {}))
+
+    def _change_settings(self, **changes: object) -> None:
+        write_json(self.folder.settings, self._settings() | changes)

@@ -1,0 +1,1 @@
+"""The machines, disks and networks behind the resources."""

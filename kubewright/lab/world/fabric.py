@@ -1,0 +1,148 @@
+"""One VNet: a namespace that routes between its machines and to the lab's internet.
+
+As on Azure there is no shared segment. The fabric answers every ARP request, and every packet passes its rules.
+"""
+
+import threading
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from .. import cloud
+from ..azure.network import vnet_ranges
+from ..azure.store import Store
+from ..azure.topology import BalancingRule, Port, balancing_rules, ports
+from ..commands import run
+from ..services.dns import start_dns
+from ..services.metadata import answer_metadata
+from ..services.web import start_web_server
+from .firewall import UPLINK, ruleset
+from .namespaces import entered, ip, make_router, short_name
+from .probes import Prober, Target
+
+_INTERNET_SIDE = "192.0.2.1"
+_FABRIC_SIDE = "192.0.2.2"
+
+
+class Fabric:
+    def __init__(self, store: Store, vnet_id: str) -> None:
+        self._store = store
+        self._vnet_id = vnet_id
+        self._name = f"v{short_name(vnet_id)}"
+        self._lock = threading.RLock()
+        self._tables: dict[str, int] = {}
+        self._routes: dict[tuple[int, str], str] = {}
+        self._probers: dict[Target, Prober] = {}
+        self._rules = ""
+        ip(
+            [
+                f"netns add {self._name}",
+                f"link add {self._name} type veth peer name {UPLINK} netns {self._name}",
+                f"address add {_INTERNET_SIDE}/32 dev {self._name}",
+                f"link set {self._name} up",
+            ]
+        )
+        own = (_FABRIC_SIDE, cloud.HOST_ADDRESS, cloud.METADATA_ADDRESS)
+        setup = ["link set lo up", f"link set {UPLINK} up", *(f"address add {address}/32 dev lo" for address in own)]
+        # A machine's own address wins over any route of a route table.
+        routing = [
+            f"route add default via {_INTERNET_SIDE} dev {UPLINK} onlink",
+            "rule add pref 1 lookup main suppress_prefixlength 31",
+        ]
+        ip([*setup, *routing], self._name)
+        with entered(self._name):
+            make_router()
+            self._servers = [
+                start_dns(store, cloud.HOST_ADDRESS),
+                start_web_server(cloud.METADATA_ADDRESS, 80, partial(answer_metadata, store, vnet_id)),
+            ]
+
+    def attach(self, port: Port, namespace: str) -> None:
+        link, gateway = _link(port), port.network[1]
+        with self._lock:
+            table = self._tables[link] = max(self._tables.values(), default=1000) + 1
+            ip(
+                [
+                    f"link add {link} type veth peer name eth0 netns {namespace}",
+                    f"address add {gateway}/32 dev {link}",
+                    f"link set {link} up",
+                    f"route add {port.address}/32 dev {link}",
+                    f"rule add pref {table} iif {link} lookup {table}",
+                ],
+                self._name,
+            )
+            with entered(self._name):
+                Path(f"/proc/sys/net/ipv4/conf/{link}/proxy_arp").write_text("1")
+                Path(f"/proc/sys/net/ipv4/neigh/{link}/proxy_delay").write_text("0")
+            self.sync()
+        address = f"address add {port.address}/{port.network.prefixlen} dev eth0"
+        ip(["link set lo up", address, "link set eth0 up", f"route add default via {gateway}"], namespace)
+
+    def detach(self, port: Port) -> None:
+        link = _link(port)
+        with self._lock:
+            if table := self._tables.pop(link, None):
+                self.sync()
+                ip([f"link delete {link}", f"rule delete pref {table}"], self._name)
+
+    def sync(self) -> None:
+        with self._lock:
+            with self._store.lock:
+                vnet, members = self._store.find(self._vnet_id), ports(self._store, self._vnet_id)
+                rules = balancing_rules(self._store, self._vnet_id, members)
+            if vnet is None:
+                return
+            attached = {_link(port): port for port in members if _link(port) in self._tables}
+            self._sync_routes(attached)
+            text = ruleset(vnet_ranges(vnet), attached, list(self._backends(rules, members)))
+            if text != self._rules:
+                run("ip", "netns", "exec", self._name, "nft", "--file", "-", text_in=text)
+                public = {rule.address for rule in rules if rule.is_public} | {port.egress_address for port in members}
+                via = f"via {_FABRIC_SIDE} dev {self._name} onlink src {cloud.CLIENT_ADDRESS}"
+                ip(f"route replace {address}/32 {via}" for address in public if address)
+                self._rules = text
+
+    def close(self) -> None:
+        with self._lock:
+            for prober in self._probers.values():
+                prober.stop()
+            for server in self._servers:
+                server.shutdown()
+                server.server_close()
+            ip([f"link delete {self._name}", f"netns delete {self._name}"])
+
+    def _sync_routes(self, attached: dict[str, Port]) -> None:
+        links = {port.address: link for link, port in attached.items()}
+        wanted = {}
+        for link, port in attached.items():
+            for route in port.routes:
+                prefix, hop = route["addressPrefix"], route.get("nextHopIpAddress")
+                reachable = f"{prefix} via {hop} dev {links[hop]} onlink" if hop in links else f"blackhole {prefix}"
+                wanted[self._tables[link], prefix] = reachable
+        commands = [f"route delete {self._routes[key]} table {key[0]}" for key in self._routes.keys() - wanted.keys()]
+        commands += [
+            f"route replace {text} table {key[0]}" for key, text in wanted.items() if self._routes.get(key) != text
+        ]
+        if commands:
+            ip(commands, self._name)
+        self._routes = wanted
+
+    def _backends(self, rules: list[BalancingRule], members: list[Port]) -> Iterator[tuple[BalancingRule, list[str]]]:
+        """A stopped machine stays a backend until its probe has failed."""
+        probers = {}
+        for rule in rules:
+            addresses = [port.address for port in members if rule.pool in port.pools]
+            if rule.probe:
+                targets = [Target.of(address, rule.probe) for address in addresses]
+                for target in targets:
+                    if target not in probers:
+                        probers[target] = self._probers.pop(target, None) or Prober(self._name, target, self.sync)
+                addresses = [target.address for target in targets if probers[target].healthy]
+            yield rule, addresses
+        for prober in self._probers.values():
+            prober.stop()
+        self._probers = probers
+
+
+def _link(port: Port) -> str:
+    return f"m{short_name(port.machine['id'])}"

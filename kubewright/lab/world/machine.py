@@ -1,0 +1,128 @@
+"""One machine: a container with its own systemd, network namespace and disks."""
+
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..azure.errors import AzureError
+from ..azure.topology import Port
+from ..commands import run
+from ..processes import first_child
+from .cgroups import LabCgroups
+from .disks import Disks
+from .fabric import Fabric
+from .namespaces import ip, short_name
+from .provisioning import provision
+
+_OS_DISK_GB = 30
+_BOOT_SECONDS = 240
+_REBOOT_STATUS = 133
+
+
+@dataclass(frozen=True)
+class Site:
+    """What all of a lab's machines share."""
+
+    image: Path
+    logs: Path
+    disks: Disks
+    cgroups: LabCgroups
+
+
+class Machine:
+    """It exists only while it runs. `data_disks` maps a LUN to its device on the host."""
+
+    def __init__(
+        self, site: Site, fabric: Fabric, port: Port, data_disks: Mapping[int, str], on_reboot: Callable[[], None]
+    ) -> None:
+        self._site = site
+        self._id = port.machine["id"]
+        self._name = f"m{short_name(self._id)}"
+        self._console = site.logs / f"{port.machine['name']}.log"
+        with ExitStack() as stack:
+            self._undo = stack
+            folder = self._mount_root(port)
+            ip([f"netns add {self._name}"])
+            stack.callback(ip, [f"netns delete {self._name}"])
+            stack.callback(fabric.detach, port)
+            fabric.attach(port, self._name)
+            stack.callback(self._remove_cgroups)
+            self._process = self._spawn(folder, data_disks)
+            stack.callback(self._power_off)
+            self.leader = self._wait_for_provisioning()
+            self._undo = stack.pop_all()
+        threading.Thread(target=lambda: self._process.wait() == _REBOOT_STATUS and on_reboot(), daemon=True).start()
+
+    def stop(self) -> None:
+        """Like pulling the plug."""
+        self._undo.close()
+
+    def _mount_root(self, port: Port) -> Path:
+        """The OS disk holds the machine's changes to the shared image."""
+        folder, is_new = Path("/run/machines", self._name), not self._site.disks.exists(self._id)
+        device = self._site.disks.device(self._id, _OS_DISK_GB)
+        if is_new:
+            run("mkfs.ext4", "-q", "-O", "^has_journal", "-E", "nodiscard", device)
+        self._mount(folder / "disk", "-o", "noinit_itable,nobarrier", device)
+        for name in ("upper", "work", "containerd", "kubelet"):
+            (folder / "disk" / name).mkdir(exist_ok=True)
+        layers = f"lowerdir={folder}/image,upperdir={folder}/disk/upper,workdir={folder}/disk/work"
+        self._mount(folder / "image", "--bind", "-o", "ro", self._site.image)
+        self._mount(folder / "root", "--types", "overlay", "-o", layers, "overlay")
+        if not (folder / "root/etc/resolv.conf").is_symlink():
+            provision(folder / "root", port.machine)
+        return folder
+
+    def _mount(self, target: Path, *arguments: str | Path) -> None:
+        target.mkdir(parents=True)
+        self._undo.callback(target.rmdir)
+        run("mount", *arguments, target)
+        self._undo.callback(run, "umount", "--lazy", target)
+
+    def _spawn(self, folder: Path, data_disks: Mapping[int, str]) -> subprocess.Popen[bytes]:
+        # Device names are not in the order of the LUNs, as they need not be on Azure.
+        names = {lun: f"sd{chr(ord('z') - index)}" for index, lun in enumerate(data_disks)}
+        nspawn = [
+            *("systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--link-journal=no", "--console=read-only"),
+            *("--resolv-conf=off", "--timezone=off", f"--machine={self._name}", f"--directory={folder}/root"),
+            *("--capability=all", "--drop-capability=CAP_SYS_MODULE,CAP_SYS_TIME"),
+            f"--network-namespace-path=/run/netns/{self._name}",
+            # An overlay cannot hold the upper layer of another.
+            *(f"--bind={folder}/disk/{name}:/var/lib/{name}" for name in ("containerd", "kubelet")),
+            *(f"--bind={device}:/dev/{names[lun]}" for lun, device in data_disks.items()),
+            *("/bin/bash", "/usr/lib/kubewright-lab/init.sh", *(f"{lun}:{name}" for lun, name in names.items())),
+        ]
+        enter = 'while [ "$1" != -- ]; do echo 0 >"$1" || exit; shift; done; shift; exec "$@"'
+        environment = {"PATH": os.environ["PATH"], "SYSTEMD_SECCOMP": "0", "SYSTEMD_NSPAWN_API_VFS_WRITABLE": "network"}
+        command = ["sh", "-c", enter, "sh", *map(str, self._site.cgroups.create(self._name)), "--", *nspawn]
+        with self._console.open("a") as console:
+            return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=console, stderr=console)
+
+    def _wait_for_provisioning(self) -> int:
+        """Like Azure, this does not wait for cloud-init to finish."""
+        deadline = time.monotonic() + _BOOT_SECONDS
+        while self._process.poll() is None and time.monotonic() < deadline:
+            leader = first_child(self._process.pid)
+            with suppress(OSError):
+                if leader and Path(f"/proc/{leader}/root/run/cloud-init/.instance-id").exists():
+                    return leader
+            time.sleep(0.2)
+        console = self._console.read_text(errors="replace")[-1500:]
+        raise AzureError(200, "OSProvisioningTimedOut", f"The machine did not boot. Its console ends:\n{console}")
+
+    def _power_off(self) -> None:
+        if self._process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(first_child(self._process.pid) or self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def _remove_cgroups(self) -> None:
+        deadline = time.monotonic() + 10
+        while not self._site.cgroups.remove(self._name) and time.monotonic() < deadline:
+            time.sleep(0.1)

@@ -1,0 +1,63 @@
+"""Network namespaces, all inside the seal."""
+
+import ctypes
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .. import cloud
+from ..commands import run
+from ..errors import LabError
+
+_CLONE_NEWNET = 0x40000000
+
+
+def short_name(resource_id: str) -> str:
+    """Fits a link's name, with a letter before it."""
+    return hashlib.sha256(resource_id.lower().encode()).hexdigest()[:10]
+
+
+def furnish_seal() -> None:
+    """Sets up the namespaces that the daemon starts in. It refuses to touch any others."""
+    if os.getppid() != 1 or Path("/proc/1/comm").read_text().strip() != "bash" or run("ip", "-4", "address").strip():
+        raise LabError("The daemon runs only in the fresh namespaces that `kubewright lab` makes.")
+    resolver = Path("/etc/resolv.conf").resolve()
+    run("mount", "--types", "tmpfs", "tmpfs", "/run")
+    # Shared with the machines only, so that what is unmounted here goes from them too.
+    run("mount", "--make-rshared", "/")
+    own_resolver = Path("/run/resolv.conf")
+    own_resolver.write_text(f"nameserver {cloud.SERVICES_ADDRESS}\n")
+    if resolver.is_relative_to("/run"):
+        resolver.parent.mkdir(parents=True, exist_ok=True)
+        resolver.touch()
+    run("mount", "--bind", own_resolver, resolver)
+    ip(["link set lo up", *(f"address add {a}/32 dev lo" for a in (cloud.SERVICES_ADDRESS, cloud.CLIENT_ADDRESS))])
+    make_router()
+
+
+def make_router() -> None:
+    """For the calling thread's network namespace. New namespaces copy these settings from the host's."""
+    for name, value in (("ip_forward", 1), ("conf/all/rp_filter", 0), ("conf/default/rp_filter", 0)):
+        Path("/proc/sys/net/ipv4", name).write_text(str(value))
+
+
+def ip(commands: Iterable[str], namespace: str | None = None) -> None:
+    run("ip", *(["-netns", namespace] if namespace else []), "-batch", "-", text_in="".join(f"{c}\n" for c in commands))
+
+
+@contextmanager
+def entered(namespace: str) -> Iterator[None]:
+    """Moves this thread into a namespace. A socket stays in the namespace in which it was made."""
+    with Path("/proc/thread-self/ns/net").open() as home, Path("/run/netns", namespace).open() as target:
+        _set_namespace(target.fileno())
+        try:
+            yield
+        finally:
+            _set_namespace(home.fileno())
+
+
+def _set_namespace(descriptor: int) -> None:
+    if ctypes.CDLL(None, use_errno=True).setns(descriptor, _CLONE_NEWNET) != 0:
+        raise OSError(ctypes.get_errno(), "setns")

@@ -1,0 +1,79 @@
+"""What Azure hands to a new machine, written into its root as cloud-init's NoCloud seed."""
+
+import base64
+import gzip
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from ipaddress import IPv4Address
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import yaml
+
+from .. import cloud
+from ..azure.documents import Document, dig
+from ..azure.errors import AzureError
+from ..folder import GUEST_FILES
+
+_RESOLVER = f"[Resolve]\nDNS={cloud.HOST_ADDRESS}\nFallbackDNS=\nLLMNR=no\nMulticastDNS=no\n"
+_AZURE_ADDRESSES = ("169.254.169.254", "168.63.129.16")
+
+
+def custom_data(machine: Document) -> bytes:
+    return base64.b64decode(dig(machine, "properties.osProfile.customData", ""))
+
+
+def provision(root: Path, machine: Document) -> None:
+    profile = machine["properties"]["osProfile"]
+    keys = [key["keyData"] for key in dig(profile, "linuxConfiguration.ssh.publicKeys", [])]
+    meta_data = {
+        "instance-id": machine["properties"]["vmId"],
+        "local-hostname": profile["computerName"],
+        "public-keys": keys,
+    }
+    files = {
+        "var/lib/cloud/seed/nocloud/meta-data": json.dumps(meta_data).encode(),
+        "var/lib/cloud/seed/nocloud/user-data": custom_data(machine),
+        "etc/cloud/cloud.cfg.d/91-admin.cfg": json.dumps(
+            {"system_info": {"default_user": {"name": profile["adminUsername"]}}}
+        ).encode(),
+        "etc/systemd/resolved.conf.d/lab.conf": _RESOLVER.encode(),
+        "etc/hosts": b"127.0.0.1 localhost\n::1 localhost\n",
+    }
+    shutil.copytree(GUEST_FILES / "image", root, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
+    (root / "etc/resolv.conf").symlink_to("../run/systemd/resolve/stub-resolv.conf")
+
+
+def refuse_foreign_endpoints(what: str, text: str) -> None:
+    """Nothing could reach them through the seal. This says so at once, not at a deadline."""
+    hosts = {urlsplit(url).hostname or "" for url in re.findall(r"\bhttps?://[A-Za-z0-9.-]+(?=[:/\"'\s])", text)}
+    foreign = sorted({*filter(_is_foreign, hosts), *(address for address in _AZURE_ADDRESSES if address in text)})
+    if foreign:
+        message = f"{what} names {', '.join(foreign)}, outside the lab. Use the lab's own endpoints and mirror."
+        raise AzureError(400, "ForeignEndpointRefusedByLab", message)
+
+
+def written_documents(user_data: bytes) -> Iterator[str]:
+    """The JSON files that a cloud-config writes."""
+    try:
+        config = yaml.safe_load(user_data)
+    except yaml.YAMLError:
+        return  # For cloud-init to report.
+    for file in dig(config, "write_files", []):
+        if file.get("path", "").endswith(".json"):
+            encoding, content = file.get("encoding", ""), file.get("content", "").encode()
+            content = base64.b64decode(content) if "64" in encoding else content
+            yield (gzip.decompress(content) if "gz" in encoding else content).decode()
+
+
+def _is_foreign(host: str) -> bool:
+    try:
+        address = IPv4Address(host)
+    except ValueError:
+        return host != "localhost" and not host.endswith((f".{cloud.DOMAIN}", ".internal"))
+    return address.is_global or address.is_link_local

@@ -1,0 +1,87 @@
+"""From a model file, stack config or both, to one typed model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from .checks import check_model
+from .merge import forget_overridden, merge
+from .normalize import normalize
+from .problems import KeyPath, Problems
+from .schema import ApiModel
+from .source import from_value, read_file
+from .triage import triage
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    """`overlay` is merged over `file`. `secret` says that some value in it is a secret, without saying which."""
+
+    file: Path | None = None
+    overlay: Mapping[str, object] | None = None
+    secret: bool = False
+
+
+def read_data(source: ModelSource, problems: Problems) -> dict[str, Any]:
+    """Raises ModelError only if there is nothing to go on with."""
+    data = normalize(read_file(source.file), problems) if source.file else {}
+    if source.overlay is None:
+        return data
+    overlay = normalize(from_value(source.overlay), problems)
+    moves: dict[KeyPath, KeyPath] = {}
+    merged: dict[str, Any] = merge(data, overlay, moves=moves)
+    forget_overridden(problems.positions, overlay, moves)
+    return merged
+
+
+def load_model(source: ModelSource, problems: Problems) -> ApiModel:
+    """Adds what is wrong to `problems`. A refused field has its default in the result, so that checks can go on."""
+    data = triage(read_data(source, problems), problems)
+    while True:
+        try:
+            model = ApiModel.model_validate(data)
+        except ValidationError as error:
+            for detail in reversed(error.errors(include_url=False)):
+                path = tuple(step for step in detail["loc"] if step != "[key]")
+                problems.error(path, *_explain(detail), detail["input"])
+                _drop(data, path)
+        else:
+            check_model(model, problems)
+            return model
+
+
+def _explain(detail: ErrorDetails) -> tuple[str, str]:
+    context = detail.get("ctx", {})
+    match detail["type"]:
+        case "model":
+            return context["cause"], context["fix"]
+        case "literal_error":
+            return "This is not one of the choices.", f"Use {context['expected']}."
+        case "greater_than_equal":
+            return "This is too small.", f"Use {context['ge']:g} or more."
+        case "less_than_equal":
+            return "This is too large.", f"Use {context['le']:g} or less."
+        case "too_short":
+            return "This list is empty.", "Add an item."
+        case "too_long":
+            return "This list is too long.", f"Keep {context['max_length']} items at most."
+        case "bool_parsing" | "bool_type":
+            return "This is not a truth value.", "Use true or false."
+        case kind if kind.startswith("int_"):
+            return "This is not a whole number.", "Write it in digits, with no unit."
+        case kind if kind.startswith(("float_", "finite_")):
+            return "This is not a number.", "Write it in digits, with no unit."
+    return f"{detail['msg']}.", "Correct it or remove it."
+
+
+def _drop(data: Any, path: KeyPath) -> None:
+    try:
+        for step in path[:-1]:
+            data = data[step]
+        del data[path[-1]]
+    except LookupError:
+        pass  # Dropped already, for another fault of the same field.

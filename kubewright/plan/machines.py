@@ -1,0 +1,106 @@
+"""Masters and pools."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+
+from kubewright.model.labels import Taint, is_restricted, parse_taint
+from kubewright.model.problems import KUBERNETES, MASTERS, POOLS, KeyPath, Problems
+from kubewright.model.schema import AgentPoolProfile, ApiModel, MachineProfile
+
+from .catalog import catalog
+from .flags import plan_flags
+from .names import digest
+from .sizes import size_traits
+from .software import plan_downloads
+from .types import POOL_TAG, Addresses, Image, Kubelet, Machine, Masters, Names, Pool, Slot, Software
+
+SCALE_SET_LABEL = "kubewright.io/scale-set"
+_CONTROL_PLANE_TAINT = Taint("node-role.kubernetes.io/control-plane", "", "NoSchedule")
+
+
+class MachinePlanner:
+    def __init__(self, model: ApiModel, software: Software, problems: Problems) -> None:
+        self._model = model
+        self._version = software.kubernetes
+        self._problems = problems
+        self._shared_flags = self._flags(model.kubernetes.kubelet_config, (*KUBERNETES, "kubeletConfig"))
+
+    def masters(self, names: Names, addresses: Addresses) -> Masters:
+        profile = self._model.properties.master_profile
+        labels = {"kubernetes.azure.com/role": "master"}
+        first = addresses.first_master
+        return Masters(
+            machine=self._machine(profile, MASTERS, labels, (_CONTROL_PLANE_TAINT,)),
+            slots=tuple(Slot(index, names.master(index), first + index) for index in range(profile.count)),
+            fault_domains=profile.platform_fault_domain_count,
+            update_domains=profile.platform_update_domain_count,
+            etcd_disk_size_gb=self._model.kubernetes.etcd_disk_size_gb,
+        )
+
+    def pools(self, cluster_settings: Mapping[str, object]) -> tuple[Pool, ...]:
+        """`cluster_settings` is whatever else an agent is given at its first boot and keeps for life."""
+        profiles = enumerate(self._model.properties.agent_pool_profiles)
+        pools = (self._pool(profile, (*POOLS, index), cluster_settings) for index, profile in profiles)
+        return tuple(sorted(pools, key=lambda pool: pool.name))
+
+    def _pool(self, profile: AgentPoolProfile, path: KeyPath, cluster_settings: Mapping[str, object]) -> Pool:
+        given = dict(sorted(profile.custom_node_labels.items()))
+        labels = {
+            "agentpool": profile.name,
+            "kubernetes.azure.com/agentpool": profile.name,
+            "kubernetes.azure.com/role": "agent",
+        } | {key: value for key, value in given.items() if not is_restricted(key)}
+        taints = tuple(filter(None, map(parse_taint, sorted(profile.custom_node_taints))))
+        machine = self._machine(profile, path, labels, taints)
+        settings = asdict(replace(machine, tags={})) | {"cluster": cluster_settings, "generation": profile.generation}
+        generation = digest(_without_unset(settings))
+        scale_set = f"k8s-{profile.name}-{generation[:8]}-vmss"
+        kubelet = replace(machine.kubelet, labels=labels | {SCALE_SET_LABEL: scale_set})
+        return Pool(
+            name=profile.name,
+            count=profile.count,
+            scale_set=scale_set,
+            token_id=generation[:6],
+            machine=replace(machine, kubelet=kubelet, tags={**machine.tags, POOL_TAG: profile.name}),
+            api_labels={"node-role.kubernetes.io/agent": ""} | {k: v for k, v in given.items() if is_restricted(k)},
+        )
+
+    def _machine(
+        self, profile: MachineProfile, path: KeyPath, labels: Mapping[str, str], taints: tuple[Taint, ...]
+    ) -> Machine:
+        config, traits = self._model.kubernetes, size_traits(profile.vm_size)
+        if traits.arm:
+            cause = "Arm sizes are not supported yet."
+            self._problems.error((*path, "vmSize"), cause, "Choose an x64 size.", profile.vm_size)
+        distro = catalog()["distros"][profile.distro]
+        sku = distro["generation1Sku" if traits.first_generation_only else "sku"]
+        own_flags = self._flags(profile.kubernetes_config.kubelet_config, (*path, "kubernetesConfig", "kubeletConfig"))
+        return Machine(
+            size=profile.vm_size,
+            image=Image(distro["publisher"], distro["offer"], sku, profile.image_version),
+            disk_type="Premium_LRS" if traits.premium_storage else "StandardSSD_LRS",
+            os_disk_size_gb=profile.os_disk_size_gb or None,
+            os_disk_caching=profile.os_disk_caching_type,
+            accelerated_networking=profile.accelerated_networking_enabled,
+            sysctls=dict(sorted(profile.sysctld_config.items())),
+            downloads=plan_downloads(self._model, self._version, self._problems, master=path == MASTERS),
+            kubelet=Kubelet(
+                max_pods=config.max_pods,
+                image_gc_high=config.gchighthreshold,
+                image_gc_low=config.gclowthreshold,
+                labels=labels,
+                taints=taints,
+                flags=dict(sorted((self._shared_flags | own_flags).items())),
+            ),
+            tags=self._model.tags | profile.custom_vm_tags,
+        )
+
+    def _flags(self, given: Mapping[str, str], path: KeyPath) -> dict[str, str]:
+        return plan_flags("kubelet", given, self._version, path, self._problems)
+
+
+def _without_unset(value: object) -> object:
+    """Keeps a pool's name the same when a later release adds a setting that the pool does not use."""
+    if isinstance(value, dict):
+        return {key: _without_unset(item) for key, item in value.items() if item not in (None, (), {})}
+    return [_without_unset(item) for item in value] if isinstance(value, tuple) else value

@@ -1,0 +1,76 @@
+"""What a finished update leaves in Azure, and the changes that are refused in the light of it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from kubewright.model.problems import KUBERNETES, MASTERS, ORCHESTRATOR, KeyPath, Problems
+
+from .software import as_numbers
+from .types import Plan
+
+RECORD_FORMAT = 1
+
+_FIXED_PATHS: dict[str, KeyPath] = {
+    "vnet": (*MASTERS, "vnetCidr"),
+    "masterSubnet": (*MASTERS, "masterSubnet"),
+    "agentSubnet": (*MASTERS, "agentSubnet"),
+    "firstMaster": (*MASTERS, "firstConsecutiveStaticIP"),
+    "pods": (*KUBERNETES, "clusterSubnet"),
+    "services": (*KUBERNETES, "serviceCidr"),
+    "dns": (*KUBERNETES, "dnsServiceIP"),
+    "faultDomains": (*MASTERS, "platformFaultDomainCount"),
+    "updateDomains": (*MASTERS, "platformUpdateDomainCount"),
+    "acceleratedNetworking": (*MASTERS, "acceleratedNetworkingEnabled"),
+    "etcdDiskType": (*MASTERS, "vmSize"),
+}
+
+
+def record_of(plan: Plan) -> dict[str, Any]:
+    addresses, masters = plan.addresses, plan.masters
+    fixed = {
+        "vnet": addresses.vnet,
+        "masterSubnet": addresses.master_subnet,
+        "agentSubnet": addresses.agent_subnet,
+        "firstMaster": addresses.first_master,
+        "pods": addresses.pods,
+        "services": addresses.services,
+        "dns": addresses.dns,
+        "faultDomains": masters.fault_domains,
+        "updateDomains": masters.update_domains,
+        "acceleratedNetworking": {None: "unset", True: "true", False: "false"}[masters.machine.accelerated_networking],
+        "etcdDiskType": f"one with {masters.machine.disk_type} disks",
+    }
+    return {
+        "format": RECORD_FORMAT,
+        "kubernetes": plan.software.kubernetes,
+        "masters": len(masters.slots),
+        "etcdDiskSizeGB": masters.etcd_disk_size_gb,
+        "fixed": {key: str(value) for key, value in fixed.items()},
+    }
+
+
+def check_change(before: Mapping[str, Any], plan: Plan, problems: Problems) -> None:
+    if before["format"] > RECORD_FORMAT:
+        problems.error((), "A newer kubewright last updated this cluster.", "Upgrade kubewright.")
+        return
+    after = record_of(plan)
+    for key, path in _FIXED_PATHS.items():
+        if (was := before["fixed"].get(key)) not in (None, after["fixed"][key]):
+            problems.error(path, f"This cannot change in a running cluster, where it is {was}.", "Set it back.")
+    if after["masters"] < before["masters"]:
+        cause = f"The cluster has {before['masters']} masters, and removing masters is not supported yet."
+        problems.error((*MASTERS, "count"), cause, "Set it back.", after["masters"])
+    if after["etcdDiskSizeGB"] < before["etcdDiskSizeGB"]:
+        cause, fix = "Azure cannot shrink a disk.", f"Use {before['etcdDiskSizeGB']} or more."
+        problems.error((*KUBERNETES, "etcdDiskSizeGB"), cause, fix, after["etcdDiskSizeGB"])
+    _check_version(before["kubernetes"], after["kubernetes"], problems)
+
+
+def _check_version(running: str, wanted: str, problems: Problems) -> None:
+    path = (*ORCHESTRATOR, "orchestratorVersion")
+    old, new = as_numbers(running), as_numbers(wanted)
+    if new < old:
+        problems.error(path, f"The cluster runs {running}, and cannot be downgraded.", "Set it back.", wanted)
+    elif new[1] > old[1] + 1:
+        fix = f"Go to 1.{old[1] + 1} first, and then on, one minor per update."
+        problems.error(path, f"The cluster runs {running}, and cannot skip a minor release.", fix, wanted)

@@ -1,0 +1,217 @@
+"""The plan: every decision about a cluster, made before any resource is declared."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network
+
+from kubewright.model.labels import Taint
+
+API_PORT = 6443
+PUBLIC_API_PORT = 443
+MOST_MASTERS = 5
+# Each node's /etc/hosts resolves this: on a master to itself, on an agent to the internal load balancer.
+INTERNAL_API_NAME = "api.kubewright.internal"
+INTERNAL_API_URL = f"https://{INTERNAL_API_NAME}:{API_PORT}"
+POOL_TAG = "kubewright-pool"
+
+
+@dataclass(frozen=True)
+class Subscription:
+    """Facts from Azure. The defaults serve a model that is checked or rendered offline."""
+
+    id: str = "00000000-0000-0000-0000-000000000000"
+    tenant_id: str = "00000000-0000-0000-0000-000000000000"
+
+
+@dataclass(frozen=True)
+class Cloud:
+    name: str
+    is_public: bool
+    resource_manager: str
+    resource_manager_audience: str
+    storage_suffix: str
+    storage_audience: str
+    vm_dns_suffix: str
+    metadata_address: str
+    host_address: str
+    root_certificates: str
+
+
+@dataclass(frozen=True)
+class Names:
+    cluster: str
+    state_group: str
+    network_group: str
+    node_group: str
+    storage_account: str
+    marker_container: str
+    record_container: str
+    identity: str
+    vnet: str
+    master_subnet: str
+    agent_subnet: str
+    security_group: str
+    route_table: str
+    nat_gateway: str
+    api_address: str
+    public_load_balancer: str
+    internal_load_balancer: str
+    availability_set: str
+    master_prefix: str
+
+    def master(self, slot: int) -> str:
+        return f"{self.master_prefix}-{slot}"
+
+
+@dataclass(frozen=True)
+class Addresses:
+    vnet: IPv4Network
+    master_subnet: IPv4Network
+    agent_subnet: IPv4Network
+    pods: IPv4Network
+    services: IPv4Network
+    dns: IPv4Address
+    first_master: IPv4Address
+    internal_api: IPv4Address
+
+
+@dataclass(frozen=True)
+class Download:
+    """Exactly one of `sha256` and `checksums`, the address of the publisher's checksum file, is set."""
+
+    name: str
+    url: str
+    sha256: str
+    checksums: str
+    destination: str
+    unpack: int | None
+
+
+@dataclass(frozen=True)
+class Image:
+    publisher: str
+    offer: str
+    sku: str
+    version: str
+
+
+@dataclass(frozen=True)
+class Kubelet:
+    max_pods: int
+    image_gc_high: int
+    image_gc_low: int
+    labels: Mapping[str, str]
+    taints: tuple[Taint, ...]
+    flags: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What all the machines of one role share."""
+
+    size: str
+    image: Image
+    disk_type: str
+    os_disk_size_gb: int | None
+    os_disk_caching: str
+    accelerated_networking: bool | None
+    sysctls: Mapping[str, str]
+    downloads: tuple[Download, ...]
+    kubelet: Kubelet
+    tags: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A master's lasting identity: its name, its address and its etcd disk. The VM is disposable."""
+
+    index: int
+    name: str
+    address: IPv4Address
+
+
+@dataclass(frozen=True)
+class Masters:
+    machine: Machine
+    slots: tuple[Slot, ...]
+    fault_domains: int
+    update_domains: int
+    etcd_disk_size_gb: int
+
+
+@dataclass(frozen=True)
+class Pool:
+    name: str
+    count: int
+    scale_set: str
+    token_id: str
+    machine: Machine
+    api_labels: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Software:
+    kubernetes: str
+    image_repository: str
+    pause_image: str
+    cloud_provider_repository: str
+    cloud_provider_tag: str
+    registry_mirrors: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class ControlPlane:
+    api_server_flags: Mapping[str, str]
+    controller_manager_flags: Mapping[str, str]
+    scheduler_flags: Mapping[str, str]
+    etcd_quota_bytes: int
+    proxy_mode: str
+    cloud_provider_settings: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Access:
+    admin: str
+    ssh_keys: tuple[str, ...]
+    api_name: str
+    api_sources: tuple[str, ...]
+    extra_dns_names: tuple[str, ...]
+    extra_addresses: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Egress:
+    address_count: int
+    idle_minutes: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    subscription: Subscription
+    location: str
+    cloud: Cloud
+    names: Names
+    addresses: Addresses
+    egress: Egress
+    access: Access
+    software: Software
+    control_plane: ControlPlane
+    masters: Masters
+    pools: tuple[Pool, ...]
+    tags: Mapping[str, str]
+    bootstrap_seconds: int
+    drain_seconds: int
+    has_secrets: bool
+
+    @property
+    def api_url(self) -> str:
+        return f"https://{self.access.api_name}"
+
+    def resource_id(self, group: str, path: str) -> str:
+        """An ID that stays known in every preview, unlike the output of a resource that is about to change."""
+        return f"/subscriptions/{self.subscription.id}/resourceGroups/{group}/providers/{path}"
+
+    @property
+    def identity_id(self) -> str:
+        kind = "Microsoft.ManagedIdentity/userAssignedIdentities"
+        return self.resource_id(self.names.state_group, f"{kind}/{self.names.identity}")

@@ -1,0 +1,1 @@
+"""Turns a plan into what machines receive: documents, files, scripts and manifests."""

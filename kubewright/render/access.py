@@ -1,0 +1,88 @@
+"""Kubeconfigs, bootstrap tokens, and the role bindings that give them their rights."""
+
+import base64
+from collections.abc import Mapping, Sequence
+
+import yaml
+
+from kubewright.plan.certificates import ADMIN_GROUP, KUBELET_CLIENT
+from kubewright.plan.machines import SCALE_SET_LABEL
+from kubewright.plan.types import INTERNAL_API_URL, Plan, Pool
+
+_JOINING_GROUP = "system:bootstrappers:kubewright"
+_CSR_ROLE = "system:certificates.k8s.io:certificatesigningrequests"
+
+
+def access_manifest() -> dict[str, object]:
+    bindings = [
+        ("kubeadm:cluster-admins", "cluster-admin", "Group", ADMIN_GROUP),
+        ("kubewright:kubelet-api", "system:kubelet-api-admin", "User", KUBELET_CLIENT),
+        ("kubewright:request-node-certificate", "system:node-bootstrapper", "Group", _JOINING_GROUP),
+        ("kubewright:approve-node-certificate", f"{_CSR_ROLE}:nodeclient", "Group", _JOINING_GROUP),
+        ("kubewright:renew-node-certificate", f"{_CSR_ROLE}:selfnodeclient", "Group", "system:nodes"),
+    ]
+    rbac = "rbac.authorization.k8s.io"
+    return _list(
+        [
+            {
+                "apiVersion": f"{rbac}/v1",
+                "kind": "ClusterRoleBinding",
+                "metadata": {"name": name},
+                "roleRef": {"apiGroup": rbac, "kind": "ClusterRole", "name": role},
+                "subjects": [{"apiGroup": rbac, "kind": kind, "name": subject}],
+            }
+            for name, role, kind, subject in bindings
+        ]
+    )
+
+
+def token_manifest(plan: Plan, secrets: Sequence[str]) -> dict[str, object]:
+    """One secret a pool. A token has no expiry, since a scale set may add an instance years later."""
+    items: list[object] = []
+    for pool, secret in zip(plan.pools, secrets, strict=True):
+        data = {
+            "token-id": pool.token_id,
+            "token-secret": secret,
+            "usage-bootstrap-authentication": "true",
+            "auth-extra-groups": _JOINING_GROUP,
+        }
+        metadata = {"name": f"bootstrap-token-{pool.token_id}", "labels": {SCALE_SET_LABEL: pool.scale_set}}
+        items.append(
+            {
+                "apiVersion": "v1",
+                "kind": "Secret",
+                "type": "bootstrap.kubernetes.io/token",
+                "metadata": {"namespace": "kube-system", **metadata},
+                "data": {key: _base64(value) for key, value in data.items()},
+            }
+        )
+    return _list(items)
+
+
+def admin_kubeconfig(plan: Plan, ca: str, certificate: str, key: str) -> str:
+    user = {"client-certificate-data": _base64(certificate), "client-key-data": _base64(key)}
+    return _kubeconfig(plan.names.cluster, plan.api_url, ca, f"{plan.names.cluster}-admin", user)
+
+
+def bootstrap_kubeconfig(pool: Pool, ca: str, secret: str) -> str:
+    return _kubeconfig("cluster", INTERNAL_API_URL, ca, "bootstrap", {"token": f"{pool.token_id}.{secret}"})
+
+
+def _kubeconfig(name: str, server: str, ca: str, user_name: str, user: Mapping[str, str]) -> str:
+    config = {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": name, "cluster": {"server": server, "certificate-authority-data": _base64(ca)}}],
+        "users": [{"name": user_name, "user": dict(user)}],
+        "contexts": [{"name": name, "context": {"cluster": name, "user": user_name}}],
+        "current-context": name,
+    }
+    return yaml.safe_dump(config, sort_keys=False)
+
+
+def _list(items: list[object]) -> dict[str, object]:
+    return {"apiVersion": "v1", "kind": "List", "items": items}
+
+
+def _base64(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()

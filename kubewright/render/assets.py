@@ -1,0 +1,52 @@
+"""The node scripts and templates, and the encoders that keep text as text inside them."""
+
+import base64
+import gzip
+import json
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Inside the package in a wheel, and beside it in a checkout.
+_SCRIPTS = _PACKAGE / "scripts" if (_PACKAGE / "scripts").is_dir() else _PACKAGE.parent / "scripts"
+
+
+@cache
+def script(name: str) -> str:
+    return (_SCRIPTS / "linux" / name).read_text(encoding="utf-8")
+
+
+def template(name: str, /, **values: object) -> str:
+    return _environment().get_template(f"{name}.j2").render(values)
+
+
+def as_json(value: object) -> str:
+    """Also valid YAML, which does not join the surrogate pairs of JSON's escapes."""
+    text = json.dumps(value, indent=1, ensure_ascii=False)
+    return "".join(c if c.isprintable() or c == "\n" or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in text) + "\n"
+
+
+def systemd_word(text: str) -> str:
+    """One argument of ExecStart, safe from systemd's quotes, specifiers and variables."""
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("$", "$$")
+    return '"' + "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in escaped) + '"'
+
+
+@cache
+def _packed(text: str) -> str:
+    return base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_SCRIPTS / "templates"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(json=json.dumps, packed=_packed, systemd_word=systemd_word)
+    return environment

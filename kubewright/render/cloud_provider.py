@@ -1,0 +1,61 @@
+"""The cloud controller's azure.json, and the values for its chart."""
+
+from kubewright.plan.types import Plan
+
+from .assets import as_json
+
+
+def azure_json(plan: Plan) -> str:
+    names = plan.names
+    endpoint = {} if plan.cloud.is_public else {"resourceManagerEndpoint": plan.cloud.resource_manager}
+    return as_json(
+        {
+            "cloud": plan.cloud.name,
+            **endpoint,
+            "tenantId": plan.subscription.tenant_id,
+            "subscriptionId": plan.subscription.id,
+            "useManagedIdentityExtension": True,
+            "userAssignedIdentityID": plan.identity_id,
+            "useInstanceMetadata": True,
+            "location": plan.location,
+            "resourceGroup": names.node_group,
+            "vmType": "vmss",
+            "vnetName": names.vnet,
+            "vnetResourceGroup": names.network_group,
+            "subnetName": names.agent_subnet,
+            "securityGroupName": names.security_group,
+            "securityGroupResourceGroup": names.network_group,
+            "routeTableName": names.route_table,
+            "routeTableResourceGroup": names.network_group,
+            "loadBalancerSku": "standard",
+            # The default would write into NICs and scale sets, which are Pulumi's.
+            "loadBalancerBackendPoolConfigurationType": "nodeIP",
+            **plan.control_plane.cloud_provider_settings,
+        }
+    )
+
+
+def chart_values(plan: Plan) -> dict[str, object]:
+    image = {"imageRepository": plan.software.cloud_provider_repository, "imageTag": plan.software.cloud_provider_tag}
+    return {
+        "infra": {"clusterName": plan.names.cluster},
+        "cloudControllerManager": {
+            **image,
+            "allocateNodeCidrs": "true",
+            "configureCloudRoutes": "true",
+            "clusterCIDR": str(plan.addresses.pods),
+            "replicas": min(2, len(plan.masters.slots)),
+            # It binds a port of the host, so a new pod cannot start beside the old one.
+            "updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}},
+            # No node is Ready before this controller has run, which the chart's own list does not allow for.
+            "tolerations": [
+                {"key": key, "operator": "Exists", "effect": "NoSchedule"}
+                for key in (
+                    "node-role.kubernetes.io/control-plane",
+                    "node.cloudprovider.kubernetes.io/uninitialized",
+                    "node.kubernetes.io/not-ready",
+                )
+            ],
+        },
+        "cloudNodeManager": {**image, "waitRoutes": "true"},
+    }

@@ -1,0 +1,46 @@
+"""The three ways in which a bundle reaches a machine: custom data, a Run Command and an extension."""
+
+import base64
+import json
+import shlex
+from collections.abc import Mapping
+
+from kubewright.plan.names import digest
+from kubewright.plan.types import Machine, Plan, Pool
+
+from .access import bootstrap_kubeconfig
+from .assets import script, template
+from .bundles import Bundle, join_bundle, prepare_bundle
+
+MOST_CUSTOM_DATA_BYTES = 65_535
+MOST_SCRIPT_BYTES = 256 * 1024
+SECRETS_PARAMETER = "KUBEWRIGHT_SECRETS"
+
+
+def custom_data(plan: Plan, machine: Machine) -> str:
+    files = prepare_bundle(plan, machine).files
+    return template("cloud-config.yaml", folder="/opt/kubewright/first-boot", files=files)
+
+
+def launch_script(bundle: Bundle, secrets: Mapping[str, object] | None = None) -> str:
+    """Not compressed: zlib's output differs between builds, which would show as a change in a preview."""
+    files = {**bundle.files, **({"secrets.json": json.dumps(secrets) + "\n"} if secrets else {})}
+    parts = [script("launcher.sh")]
+    for path, text in files.items():
+        # Quoted, so nothing is expanded; and made from the text, so the text cannot hold it.
+        end = f"END_{digest(text)[:32]}"
+        parts.append(f"unpack {shlex.quote(path)} <<'{end}'\n{text}{end}\n")
+    return "\n".join([*parts, f"run {bundle.action}\n"])
+
+
+def extension_script(plan: Plan, pool: Pool, ca: str, token_secret: str) -> str:
+    """For protected settings, since it holds the pool's token."""
+    files = {
+        "/etc/kubernetes/pki/ca.crt": ca,
+        "/etc/kubernetes/bootstrap-kubelet.conf": bootstrap_kubeconfig(pool, ca, token_secret),
+    }
+    return encoded(launch_script(join_bundle(plan, pool), {"files": files}))
+
+
+def encoded(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()

@@ -1,0 +1,65 @@
+"""Everything that can be known about a model offline. `kubewright check` and every preview go through here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kubewright.model.checks import machine_profiles
+from kubewright.model.load import ModelSource, load_model
+from kubewright.model.problems import KUBERNETES, Problem, Problems
+from kubewright.model.schema import AgentPoolProfile, ApiModel
+from kubewright.plan.build import build_plan
+from kubewright.plan.types import Plan, Subscription
+from kubewright.render.bundles import converge_bundle
+from kubewright.render.delivery import (
+    MOST_CUSTOM_DATA_BYTES,
+    MOST_SCRIPT_BYTES,
+    custom_data,
+    extension_script,
+    launch_script,
+)
+
+# Stands in where a model is only checked or rendered, and has no region of its own.
+OFFLINE_LOCATION = "westeurope"
+
+
+@dataclass(frozen=True)
+class Review:
+    plan: Plan
+    warnings: list[Problem]
+
+
+def review(
+    source: ModelSource, default_location: str | None, subscription: Callable[[], Subscription] = Subscription
+) -> Review:
+    """Raises ModelError, with every problem found, unless the model can be built.
+
+    `subscription` is called only for a good model, so a bad one is refused without an Azure account.
+    """
+    problems = Problems(hide_values=source.secret)
+    model = load_model(source, problems)
+    location = model.location or default_location
+    if not location:
+        fix = "Set it here, or run `pulumi config set azure-native:location westeurope`."
+        problems.error(("location",), "No region is given.", fix)
+    location = location or OFFLINE_LOCATION
+    _check_payloads(model, build_plan(model, location, Subscription(), problems), problems)
+    problems.raise_errors()
+    return Review(build_plan(model, location, subscription(), problems), list(problems))
+
+
+def _check_payloads(model: ApiModel, plan: Plan, problems: Problems) -> None:
+    fix = "Shorten customCloudRootCertificates, sysctldConfig, the flags or the labels."
+    pools = {pool.name: pool for pool in plan.pools}
+    for path, profile in machine_profiles(model):
+        if isinstance(profile, AgentPoolProfile):
+            machine = pools[profile.name].machine
+            # A certificate and a token of about their real size.
+            script = extension_script(plan, pools[profile.name], "x" * 2048, "x" * 16)
+        else:
+            machine, script = plan.masters.machine, launch_script(converge_bundle(plan, plan.masters.slots[0]))
+        for what, text, limit in (
+            ("Custom data", custom_data(plan, machine), MOST_CUSTOM_DATA_BYTES),
+            ("The setup script", script, MOST_SCRIPT_BYTES),
+        ):
+            if (size := len(text.encode())) > limit and not problems.failed(path, KUBERNETES):
+                problems.error(path, f"{what} would be {size:,} bytes, and Azure takes {limit:,}.", fix)

@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# Run on one master after the last converge: installs what nodes need to be usable, and lets the pools join.
+
+admit() {
+  take_lock
+  step addons "Registering the pools' tokens"
+  if jq --exit-status '.tokens.items != []' "$BUNDLE/secrets.json" >/dev/null; then
+    jq .tokens "$BUNDLE/secrets.json" >"$RUN/tokens.json"
+    apply_file "$RUN/tokens.json"
+  fi
+
+  for part in init cluster kube-proxy; do echo --- && cat "$BUNDLE/kubeadm/$part.json"; done >"$RUN/kubeadm.yaml"
+  install_kube_proxy
+  install_cloud_provider
+  install_coredns
+
+  step nodes "Waiting until the masters are usable" unready_system_pods
+  wait_for "the masters" "Start any master that is stopped, or read the log below." masters_are_usable
+}
+
+try_kubeadm_phase() {
+  kubeadm init phase "$@" --config "$RUN/kubeadm.yaml"
+}
+
+install_kube_proxy() {
+  step addons "Installing kube-proxy"
+  wait_for "the API server" "Read the log below." try_kubeadm_phase upload-config kubeadm
+  addon_objects kube-proxy
+  # kube-proxy's pods must restart when its settings change.
+  jq --arg digest "$(digest_of "$BUNDLE/kubeadm/kube-proxy.json")" \
+    '(.items[] | select(.kind == "DaemonSet")).spec.template.metadata.annotations["kubewright.io/digest"] = $digest' \
+    "$RUN/objects" >"$RUN/kube-proxy.json"
+  apply_file "$RUN/kube-proxy.json"
+}
+
+try_addon_objects() {
+  try_kubeadm_phase addon "$1" --print-manifest >"$RUN/addon.yaml" || return
+  kube create --dry-run=client --output json --filename "$RUN/addon.yaml" >"$RUN/addon.json" || return
+  jq --slurp '{apiVersion: "v1", kind: "List", items: .}' "$RUN/addon.json" >"$RUN/objects"
+}
+
+# addon_objects NAME: leaves kubeadm's objects for that add-on in $RUN/objects.
+addon_objects() {
+  wait_for "kubeadm's manifest of $1" "Read the log below." try_addon_objects "$1"
+}
+
+try_read_coredns() {
+  kube get --namespace kube-system configmap/coredns deployment/coredns --ignore-not-found --output json >"$RUN/live"
+}
+
+# kubeadm would always put DNS at the range's tenth address. The Corefile and the replica count are the operator's
+# once they exist.
+install_coredns() {
+  step addons "Installing CoreDNS"
+  addon_objects coredns
+  wait_for "the API server" "Read the log below." try_read_coredns
+  jq --arg address "$(doc .dnsAddress)" --slurpfile live "$RUN/live" '
+    def live($kind): first($live[0].items[]? | select(.kind == $kind)) // null;
+    .items |= map(
+      if .kind == "Service" then .spec.clusterIP = $address | del(.metadata.resourceVersion)
+      elif .kind == "Deployment" then .spec.replicas = (live("Deployment").spec.replicas // .spec.replicas)
+      elif .kind == "ConfigMap" and live("ConfigMap") then empty
+      else . end)' "$RUN/objects" >"$RUN/coredns.json"
+  apply_file "$RUN/coredns.json"
+}
+
+try_helm_upgrade() {
+  # A run that was killed leaves its revision pending, and Helm then refuses every later one.
+  kube delete secret --namespace kube-system \
+    --selector "owner=helm,name=$1,status in (pending-install,pending-upgrade,pending-rollback)" || return
+  helm upgrade --install --namespace kube-system --history-max 5 --values "$BUNDLE/values/$1.json" \
+    "$1" "/opt/kubewright/charts/$1.tgz"
+}
+
+install_cloud_provider() {
+  step addons "Installing the cloud controller and node manager"
+  wait_for "Helm" "Read the log below." try_helm_upgrade cloud-provider-azure
+  # The controller reads azure.json once, and its chart has no way to say that the file changed.
+  wait_for "the API server" "Read the log below." kube patch deployment --namespace kube-system cloud-controller-manager \
+    --patch "$(doc '{spec: {template: {metadata: {annotations: {"kubewright.io/digest": .cloudConfigDigest}}}}}')"
+}

@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Run on each master in turn: brings it to this bundle's scripts, document and keys, from any earlier state.
+
+converge() {
+  take_over_from_first_boot
+  prepare_machine
+  ensure_images
+  mount_etcd_disk
+  install_identity
+  refuse_unsafe_restart
+  ensure_etcd_data
+  ensure_etcd
+  ensure_control_plane
+  # The kubelet moves last, since it may never be newer than the API server.
+  ensure_kubelet
+  install_admin_kubeconfig
+
+  # The next master may be about to restart, or be the one that this update repairs.
+  step etcd_health "Checking the other etcd members"
+  wait_for "the other members" "Start or repair that master, and run \`pulumi up\` again." \
+    other_members_are_healthy "$(doc '.masters[.self.slot + 1].address // ""')"
+}
+
+mount_etcd_disk() {
+  step etcd_disk "Mounting the etcd disk" unit_log kubewright-etcd-disk
+  require_commands blkid mkfs.ext4 mountpoint resize2fs
+  systemctl enable --quiet kubewright-etcd-disk
+  wait_for "the disk" "Run \`pulumi up --refresh\`, which attaches it again." systemctl restart kubewright-etcd-disk
+  mountpoint --quiet "$ETCD_DISK" || fail "$ETCD_DISK is not mounted." "Restart this master."
+}
+
+install_identity() {
+  local address
+  address=$(doc .self.address)
+  step etcd_start "Installing keys"
+  ip -oneline -4 address | grep --fixed-strings " $address/" >/dev/null ||
+    fail "This machine does not have $address, the address in its certificates and in etcd." \
+      "Run \`pulumi up --refresh\`, which restores the NIC."
+  install_secret_files
+  ensure_host_entry "$address" "$(doc .api.name)"
+  configure_kubelet "$(doc .self.name)" "$address"
+}
+
+refuse_unsafe_restart() {
+  manifest_is_current etcd && control_plane_is_current && return
+  # A member that is down already cannot take the quorum with it.
+  etcd_is_healthy "$(doc .self.address)" || return 0
+  step etcd_health "Checking that a restart keeps the quorum"
+  wait_for "the other members" "Start or repair that master first, and run \`pulumi up\` again." other_members_are_healthy
+}
+
+ensure_etcd_data() {
+  step etcd_membership "Deciding how etcd starts"
+  wait_for "a safe way to start etcd" \
+    "Start the other masters, or check the masters' role on the state storage account, and run \`pulumi up\` again." try_decide
+  case $(<"$RUN/decision") in
+    initialise)
+      step etcd_start "Forming a new etcd cluster" tail "$RUN/forming.log"
+      initialise_data
+      ;;
+    join)
+      step etcd_membership "Adding this master to etcd as a learner"
+      rm -f "$MANIFESTS/etcd.yaml"
+      wait_for "the peers to accept a learner" "Make sure that the other masters are healthy." try_add_learner
+      ;;
+  esac
+  if [[ $(doc .self.slot) == 0 ]]; then
+    step azure "Recording that etcd is formed"
+    wait_for "blob storage" "$AZURE_ADVICE" try_write_marker
+  fi
+}
+
+ensure_etcd() {
+  step etcd_start "Writing etcd's manifest"
+  write_kubeadm_config
+  # The kubelet starts with this certificate, and at once asks for one that it renews by itself.
+  new_kubeconfig kubelet
+  write_file /etc/kubernetes/bootstrap-kubelet.conf 600 <"$RUN/kubelet.conf"
+  ensure_etcd_manifest
+  kubelet_answers || ensure_kubelet
+  step etcd_start "Starting etcd" pod_log etcd
+  wait_for "etcd to vote" "Read its log below." try_become_voter
+}
+
+ensure_control_plane() {
+  local name
+  step control_plane "Starting the API server" pod_log kube-apiserver
+  new_kubeconfig super-admin
+  ensure_control_plane_manifests
+  wait_for "the API server" "Read its log below, and check apiServerConfig." api_is_ready
+  apply_file "$BUNDLE/manifests/access.json" --kubeconfig "$RUN/super-admin.conf"
+  for name in etcd "${CONTROL_PLANE[@]}"; do
+    step control_plane "Checking $name" pod_log "$name"
+    wait_for "$name" "Read its log below, and check the flags that the model gives it." static_pod_is_up "$name"
+  done
+  kubeadm_phase mark-control-plane
+}
+
+# Written as that user, so that a link in their home cannot point root's write elsewhere.
+install_admin_kubeconfig() {
+  step host "Installing the administrator's kubeconfig"
+  runuser --user "$(doc .admin)" -- sh -c 'cd && umask 077 && mkdir -p .kube && cat >.kube/config' <"$KUBECONFIG"
+}

@@ -1,0 +1,8 @@
+# shellcheck shell=bash
+# Run by custom data at first boot: the slow work that needs no keys, on all machines at once.
+
+prepare() {
+  take_lock
+  prepare_machine
+  if [[ $(doc .role) == master ]]; then ensure_images; fi
+}

@@ -1,0 +1,107 @@
+# shellcheck shell=bash
+# Run on one master after the pools exist: gives each its size, empties the scale sets that are no longer wanted,
+# and succeeds only if every node is usable.
+
+retire() {
+  local pools pool name
+  take_lock
+  trust_extra_certificates
+  mapfile -t pools < <(doc_items .pools)
+
+  step azure "Listing scale sets"
+  wait_for "Azure" "$AZURE_ADVICE" arm_list "$(compute_url virtualMachineScaleSets)" "$RUN/scale-sets"
+  wait_for "the API server" "Read the log below." try_read_reported
+  for pool in "${pools[@]}"; do grow_pool "$pool"; done
+
+  # An instance's own report says more than a time-out here would, so it gets the time to make one.
+  set_deadline "$(doc .joinSeconds)"
+  for pool in "${pools[@]}"; do wait_for_pool "$pool"; done
+
+  set_deadline "$(doc .drainSeconds)"
+  for pool in "${pools[@]}"; do shrink_pool "$pool"; done
+  for name in $(unwanted_scale_sets); do cordon_scale_set "$name"; done
+  for name in $(unwanted_scale_sets); do empty_scale_set "$name"; done
+
+  set_deadline "$STEP_SECONDS"
+  revoke_unwanted_tokens
+  step nodes "Checking the masters" unready_system_pods
+  wait_for "the masters" "Start any master that is stopped, or read the log below." masters_are_usable
+  check_system_pods
+}
+
+grow_pool() {
+  local name count
+  name=$(field "$1" .scaleSet) count=$(field "$1" .count)
+  step azure "Sizing pool $(field "$1" .name)"
+  read_instances "$name"
+  # shellcheck disable=SC2016
+  select_instances 'map(select(.failure and $reported[0].data[.uid]))' --slurpfile reported "$RUN/reported"
+  remove_chosen "$name"
+  wait_for "Azure" "$AZURE_ADVICE" try_update_scale_set "$name" "$count" "$(field "$1" .tags)"
+  read_instances "$name"
+  select_instances ".[:$count]"
+  wait_for "the API server" "Read the log below." try_uncordon_kept
+}
+
+# Pulumi never writes to a scale set after creating it, because it would send a stale capacity.
+try_update_scale_set() {
+  local change
+  arm GET "$(scale_set_url "$1")" || return
+  change=$(jq --compact-output --argjson count "$2" --argjson tags "$3" '
+    (if .sku.capacity < $count then {sku: (.sku + {capacity: $count})} else {} end)
+    + (if .tags + $tags != .tags then {tags: (.tags + $tags)} else {} end)' "$RUN/arm") || return
+  [[ $change == '{}' ]] || arm PATCH "$(scale_set_url "$1")" "$change"
+}
+
+wait_for_pool() {
+  local name
+  name=$(field "$1" .scaleSet)
+  step nodes "Waiting until pool $(field "$1" .name) is usable" unready_system_pods
+  wait_for "its nodes" "Read the log below." pool_has_usable "$name" "$(field "$1" .count)"
+  # Applied under one owner, so that a label taken out of the model leaves the nodes too.
+  jq --argjson pool "$1" '{apiVersion: "v1", kind: "List", items: map(select(.fault == "")
+    | {apiVersion: "v1", kind: "Node", metadata: {name: .node, labels: $pool.labels}})}' "$RUN/instances" >"$RUN/labels.json"
+  if (($(jq '.items | length' "$RUN/labels.json") > 0)); then apply_file "$RUN/labels.json"; fi
+}
+
+shrink_pool() {
+  local name
+  name=$(field "$1" .scaleSet)
+  read_instances "$name"
+  select_instances ".[$(field "$1" .count):]"
+  remove_chosen "$name"
+}
+
+unwanted_scale_sets() {
+  jq --raw-output --slurpfile node "$BUNDLE/node.json" \
+    '$node[0] as $node | .[] | select(.tags[$node.poolTag]).name | select(IN($node.pools[].scaleSet) | not)' "$RUN/scale-sets"
+}
+
+# All old nodes are cordoned first, or an evicted pod could land on one that is drained next.
+cordon_scale_set() {
+  step drain "Cordoning $1"
+  read_instances "$1"
+  select_instances .
+  wait_for "the API server" "Read the log below." try_cordon_chosen
+}
+
+empty_scale_set() {
+  read_instances "$1"
+  select_instances .
+  remove_chosen "$1"
+}
+
+revoke_unwanted_tokens() {
+  local selector
+  selector=$(doc '["kubewright.io/scale-set", "kubewright.io/scale-set!=\(.pools[].scaleSet)"] | join(",")')
+  step addons "Revoking the tokens of retired pools"
+  wait_for "the API server" "Read the log below." kube delete secret --namespace kube-system --selector "$selector"
+}
+
+check_system_pods() {
+  local workload
+  for workload in daemonset/kube-proxy daemonset/cloud-node-manager deployment/{cloud-controller-manager,coredns}; do
+    step addons "Checking ${workload#*/}" unready_system_pods
+    wait_for "its pods" "Read the log below." kube rollout status --namespace kube-system --timeout 10s "$workload"
+  done
+}

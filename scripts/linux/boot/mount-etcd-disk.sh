@@ -1,0 +1,46 @@
+#!/bin/bash
+# Usage: mount-etcd-disk.sh LUN MOUNT-POINT. Runs at every boot, since device names change and LUNs do not.
+set -euo pipefail
+
+lun=$1
+mount_point=$2
+
+find_disk() {
+  local path
+  # The first path covers NVMe too, but only newer images have it.
+  for path in "${ROOT:-}"/dev/disk/azure/{"data/by-lun/$lun","scsi1/lun$lun"}; do
+    if [[ -e $path ]]; then
+      readlink -f "$path"
+      return
+    fi
+  done
+  return 1
+}
+
+for _ in {1..20}; do
+  disk=$(find_disk) && break
+  sleep 1
+done
+if [[ -z $disk ]]; then
+  echo "No disk is attached at LUN $lun." >&2
+  exit 1
+fi
+
+format_if_blank() {
+  local found status=0
+  found=$(blkid --probe --output value --match-tag TYPE --match-tag PTTYPE "$disk") || status=$?
+  # blkid also says 2 of a disk that it cannot read, so a blank one must prove to be blank.
+  if ((status == 2)) && cmp --silent --bytes 1048576 "$disk" /dev/zero; then
+    mkfs.ext4 -q -L etcd -E nodiscard "$disk"
+  elif [[ $found != ext4 ]]; then
+    echo "The disk at LUN $lun is neither blank nor ext4 (${found:-unknown content}), so it is left alone." >&2
+    exit 1
+  fi
+}
+
+if ! mountpoint --quiet "$mount_point"; then
+  format_if_blank
+  mkdir -p "$mount_point"
+  mount -o noatime "$disk" "$mount_point"
+fi
+resize2fs "$disk" || echo "The file system keeps its size."

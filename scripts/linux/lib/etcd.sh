@@ -1,0 +1,160 @@
+# shellcheck shell=bash
+# etcd membership. Calls go to etcd's JSON gateway, so that no etcdctl has to match its version.
+
+ETCD_DISK=$ROOT/var/lib/etcddisk
+# A subfolder, because etcd complains of lost+found.
+ETCD_DATA=$ETCD_DISK/data
+
+# etcd_decision DISK SLOT PEERS MARKER prints start, join, initialise or wait.
+#   DISK: data or empty. PEERS: quorum, answering or silent. MARKER: present, absent or unknown.
+etcd_decision() {
+  case $1:$2:$3:$4 in
+    data:*) echo start ;;
+    empty:*:quorum:*) echo join ;;
+    empty:0:silent:absent) echo initialise ;;
+    *) echo wait ;;
+  esac
+}
+
+# etcd_call ADDRESS PATH [BODY]: the answer is left in $RUN/etcd.
+etcd_call() {
+  local pki=$ROOT/etc/kubernetes/pki body=()
+  (($# < 3)) || body=(--data-binary "$3")
+  STATUS=000
+  http "$RUN/etcd" --connect-timeout 2 --max-time 10 --noproxy '*' --cacert "$pki/etcd/ca.crt" \
+    --cert "$pki/apiserver-etcd-client.crt" --key "$pki/apiserver-etcd-client.key" "${body[@]}" "https://$1:2379/$2" || return
+  [[ $STATUS == 200 ]] && return
+  echo "etcd at $1 answered HTTP $STATUS: $(head -c 300 "$RUN/etcd")"
+  return 1
+}
+
+# This reads through the leader, so it holds only for a voting member of a quorum. An alarm must not block the
+# converge that raises the quota.
+etcd_is_healthy() {
+  etcd_call "$1" 'health?exclude=NOSPACE'
+}
+
+peer_addresses() {
+  jq --raw-output '.self.name as $self | .masters[] | select(.name != $self).address' "$BUNDLE/node.json"
+}
+
+own_peer_url() {
+  echo "https://$(doc .self.address):2380"
+}
+
+# Sets PEERS for etcd_decision, and HEALTHY_PEER.
+observe_peers() {
+  local address result
+  PEERS=silent
+  for address in $(peer_addresses); do
+    result=0
+    etcd_is_healthy "$address" || result=$?
+    if ((result == 0)); then
+      PEERS=quorum HEALTHY_PEER=$address
+      return
+    fi
+    # Anything but a refused connection or a time-out comes from a live peer.
+    ((result == 7 || result == 28)) || PEERS=answering
+  done
+}
+
+disk_state() {
+  if compgen -G "$ETCD_DATA/member/wal/*.wal" >/dev/null; then echo data; else echo empty; fi
+}
+
+# One try at deciding how this member starts. The decision is left in $RUN/decision.
+try_decide() {
+  local disk slot marker=unknown
+  disk=$(disk_state) slot=$(doc .self.slot) PEERS=silent
+  if [[ $disk == empty ]]; then observe_peers; fi
+  if [[ $disk:$slot:$PEERS == empty:0:silent ]]; then marker=$(marker_state); fi
+  etcd_decision "$disk" "$slot" "$PEERS" "$marker" >"$RUN/decision"
+  [[ $(<"$RUN/decision") == wait ]] || return 0
+  if [[ $slot:$PEERS:$marker == 0:silent:unknown ]]; then
+    echo "This disk is empty, and the marker that says whether a cluster was ever formed cannot be read."
+  else
+    echo "This disk is empty and no peer has a quorum. A new, empty cluster will not be started."
+  fi
+  return 1
+}
+
+# list_members ADDRESS: leaves the array in $RUN/members.
+list_members() {
+  etcd_call "$1" v3/cluster/member/list '{"linearizable": true}' && jq .members "$RUN/etcd" >"$RUN/members"
+}
+
+# own_member FILTER: applies it to the listed member that has this slot's name or address.
+own_member() {
+  jq --raw-output --arg url "$(own_peer_url)" --arg name "$(doc .self.name)" \
+    "map(select(.name == \$name or (.peerURLs | index(\$url))))[0] // empty | $1" "$RUN/members"
+}
+
+# Leaves the member list that etcd must start with in $STATE/initial-cluster.
+try_add_learner() {
+  local stale
+  observe_peers
+  [[ $PEERS == quorum ]] || return
+  list_members "$HEALTHY_PEER" || return
+  # A learner that never started has no name yet, and is taken up as it is.
+  stale=$(own_member 'select((.isLearner and (.name // "") == "") | not).ID')
+  if [[ -n $stale ]]; then
+    echo "Removing member $stale, whose data is lost"
+    etcd_call "$HEALTHY_PEER" v3/cluster/member/remove "{\"ID\": \"$stale\"}" || return
+  fi
+  if [[ -n $stale || -z $(own_member .ID) ]]; then
+    etcd_call "$HEALTHY_PEER" v3/cluster/member/add "{\"peerURLs\": [\"$(own_peer_url)\"], \"isLearner\": true}" || return
+    jq .members "$RUN/etcd" >"$RUN/members"
+  fi
+  jq --raw-output --arg url "$(own_peer_url)" --arg name "$(doc .self.name)" \
+    'map("\(if .peerURLs[0] == $url then $name else .name end)=\(.peerURLs[0])") | join(",")' \
+    "$RUN/members" >"$STATE/initial-cluster"
+}
+
+# The only etcd that ever starts as `new` is this one, off the network and in a scratch folder. So no manifest says
+# `new`, and no restart with an empty disk can form a second cluster.
+initialise_data() {
+  local scratch=$ETCD_DISK/forming name peer_url
+  name=$(doc .self.name) peer_url=$(own_peer_url)
+  remove_forming_container
+  rm -rf "$scratch"
+  mkdir "$scratch"
+  ctr --namespace k8s.io run --detach --log-uri "file://$RUN/forming.log" \
+    --mount "type=bind,src=$scratch,dst=/data,options=rbind:rw" --cwd /data \
+    "$(kubeadm_images list | grep /etcd:)" kubewright-form-etcd \
+    etcd --name "$name" --data-dir /data --initial-cluster-state new --initial-cluster "$name=$peer_url" \
+    --initial-advertise-peer-urls "$peer_url" --listen-peer-urls unix://peer:0 \
+    --listen-client-urls unix://client:0 --advertise-client-urls unix://client:0
+  wait_for "etcd's first election" "Read its log below." \
+    curl --silent --show-error --fail --max-time 5 --noproxy '*' --unix-socket "$scratch/client:0" http://localhost/health
+  remove_forming_container
+  rm -f "$scratch/client:0" "$scratch/peer:0"
+  rm -rf "$ETCD_DATA"
+  mv "$scratch" "$ETCD_DATA"
+  sync --file-system "$ETCD_DISK"
+}
+
+remove_forming_container() {
+  ctr --namespace k8s.io tasks delete --force kubewright-form-etcd 2>/dev/null || true
+  ctr --namespace k8s.io containers delete kubewright-form-etcd 2>/dev/null || true
+}
+
+try_become_voter() {
+  local learner
+  etcd_is_healthy "$(doc .self.address)" && return
+  observe_peers >/dev/null 2>&1
+  [[ $PEERS == quorum ]] && list_members "$HEALTHY_PEER" || return
+  learner=$(own_member 'select(.isLearner).ID')
+  [[ -n $learner ]] || return
+  etcd_call "$HEALTHY_PEER" v3/cluster/member/promote "{\"ID\": \"$learner\"}" && etcd_is_healthy "$(doc .self.address)"
+}
+
+# other_members_are_healthy [EXEMPT-ADDRESS]
+other_members_are_healthy() {
+  local self address
+  self=$(doc .self.address)
+  list_members "$self" || return
+  for address in $(jq --raw-output '.[] | select(.isLearner | not).peerURLs[0] | capture("//(?<a>.*):").a' "$RUN/members"); do
+    [[ $address == "$self" || $address == "${1:-}" ]] && continue
+    etcd_is_healthy "$address" || { echo "The etcd member at $address is not healthy." && return 1; }
+  done
+}

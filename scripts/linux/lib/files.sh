@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# The document, the files that a bundle installs, and the services that read them.
+
+: "${ROOT:=}"
+STATE=$ROOT/var/lib/kubewright
+
+# doc FILTER [JQ-ARGUMENT...]
+doc() {
+  jq --exit-status --raw-output "$@" "$BUNDLE/node.json"
+}
+
+# doc_items FILTER: one compact JSON value a line, and none for an empty list.
+doc_items() {
+  jq --compact-output "$1[]" "$BUNDLE/node.json"
+}
+
+field() {
+  jq --raw-output "$2" <<<"$1"
+}
+
+# write_file PATH MODE: from standard input. A reader sees the old file or the new one, never a part.
+write_file() {
+  local path=$ROOT$1 draft
+  (umask 022 && mkdir -p "${path%/*}")
+  # The kubelet skips manifests whose names start with a dot.
+  draft=$(mktemp "${path%/*}/.draft.XXXXXX")
+  cat >"$draft"
+  chmod "$2" "$draft"
+  if cmp --silent "$draft" "$path"; then
+    rm "$draft"
+    chmod "$2" "$path"
+  else
+    sync "$draft"
+    mv "$draft" "$path"
+  fi
+}
+
+# Installs the bundle's files, and removes those that only an earlier bundle had.
+install_files() {
+  local path
+  find "$BUNDLE/files" -type f -printf '/%P\n' | sort >"$RUN/files"
+  while read -r path; do
+    write_file "$path" 644 <"$BUNDLE/files$path"
+  done <"$RUN/files"
+  if [[ -e $STATE/files ]]; then
+    comm -23 "$STATE/files" "$RUN/files" | while read -r path; do rm -f "$ROOT$path"; done
+  fi
+  cp "$RUN/files" "$STATE/files"
+}
+
+install_secret_files() {
+  local path
+  for path in $(jq --raw-output '.files | keys[]' "$BUNDLE/secrets.json"); do
+    jq --join-output --arg path "$path" '.files[$path]' "$BUNDLE/secrets.json" | write_file "$path" 600
+  done
+}
+
+digest_of() {
+  cat "$@" | sha256sum | cut -c 1-16
+}
+
+# ensure_service UNIT FILE...: restarts the unit unless it is running with these files as they are now.
+ensure_service() {
+  local unit=$1 digest
+  shift
+  digest=$(digest_of "$ROOT/etc/systemd/system/$unit.service" "$@")
+  if [[ $digest != "$(cat "$STATE/$unit.applied" 2>/dev/null)" ]] || ! systemctl is-active --quiet "$unit"; then
+    systemctl enable --quiet "$unit"
+    systemctl restart "$unit"
+    echo "$digest" >"$STATE/$unit.applied"
+  fi
+}
+
+# ensure_host_entry ADDRESS NAME
+ensure_host_entry() {
+  local others
+  grep --quiet --line-regexp --fixed-strings "$1 $2" "$ROOT/etc/hosts" && return
+  others=$(awk -v name="$2" '$2 != name' "$ROOT/etc/hosts")
+  printf '%s\n%s %s\n' "$others" "$1" "$2" | write_file /etc/hosts 644
+}

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# The Kubernetes API, from a master. The name in its kubeconfig resolves to that master itself.
+
+export KUBECONFIG=/etc/kubernetes/admin.conf
+
+kube() {
+  kubectl --request-timeout 30s "$@"
+}
+
+# apply_file FILE [KUBECTL-ARGUMENT...]
+apply_file() {
+  wait_for "the API server to accept ${1##*/}" "Read the log below." \
+    kube apply --server-side --force-conflicts --field-manager kubewright --filename "$@"
+}
+
+# A node is Ready while it is still tainted and has no route, so Ready alone is not enough.
+# shellcheck disable=SC2016
+NODE_FAULTS='
+  def condition($type): first(.status.conditions[]? | select(.type == $type)) // {};
+  def fault:
+    if condition("Ready").status != "True" then "is not Ready: \(condition("Ready").message)"
+    elif (.spec.providerID // "") == "" then "has no provider ID from the cloud node manager"
+    elif condition("NetworkUnavailable").status != "False" then "has no route from the cloud controller"
+    else first(.spec.taints[]?.key | select(test("^node\\.(cloudprovider\\.)?kubernetes\\.io/(uninitialized|not-ready|unreachable|network-unavailable)$")) | "is still tainted \(.)") // ""
+    end;
+  .items | map({key: .metadata.name, value: {fault: fault, retiring: (.metadata.labels["kubewright.io/retiring"] != null)}})
+    | from_entries'
+
+# Leaves {NAME: {fault, retiring}} in $RUN/nodes. The fault of a usable node is empty.
+observe_nodes() {
+  kube get nodes --output json >"$RUN/node-list" && jq "$NODE_FAULTS" "$RUN/node-list" >"$RUN/nodes"
+}
+
+# nodes_are_usable NAME...
+nodes_are_usable() {
+  local faults
+  observe_nodes || return
+  faults=$(jq --raw-output '. as $nodes | $ARGS.positional[] | {name: ., fault: ($nodes[.].fault // "has not joined")}
+    | select(.fault != "") | "\(.name) \(.fault)."' "$RUN/nodes" --args "$@") || return
+  [[ -z $faults ]] || { head -n 5 <<<"$faults" && return 1; }
+}
+
+masters_are_usable() {
+  local names
+  mapfile -t names < <(doc '.masters[].name')
+  nodes_are_usable "${names[@]}"
+}
+
+# Evidence for a node that does not become usable.
+unready_system_pods() {
+  kube logs --namespace kube-system --selector component=cloud-controller-manager --tail 2
+  kube get pods --namespace kube-system --output json | jq --raw-output '
+    .items[] | select(any(.status.conditions[]?; .type == "Ready" and .status == "True") | not)
+    | "\(.metadata.name): \(first(.status.containerStatuses[]?.state.waiting | values | "\(.reason) \(.message // "")")
+        // first(.status.conditions[]?.message | values) // .status.phase)"' | head -n 6
+}

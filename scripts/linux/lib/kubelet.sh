@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# The kubelet, on masters and agents.
+
+# configure_kubelet NAME ADDRESS
+configure_kubelet() {
+  # A pod cannot reach systemd-resolved's loopback address, and CoreDNS would forward to itself.
+  local resolver=/run/systemd/resolve/resolv.conf
+  [[ -e $ROOT$resolver ]] || resolver=/etc/resolv.conf
+  printf 'NODE_NAME=%s\nNODE_ADDRESS=%s\nRESOLVER=%s\n' "$1" "$2" "$resolver" | write_file /etc/kubernetes/kubelet.env 644
+  (umask 022 && mkdir -p "$ROOT/etc/kubernetes/manifests")
+}
+
+kubelet_answers() {
+  curl --silent --show-error --fail --max-time 5 --noproxy '*' --output /dev/null http://127.0.0.1:10248/healthz
+}
+
+kubelet_is_healthy() {
+  local restarts
+  kubelet_answers && return
+  restarts=$(systemctl show --property NRestarts --value kubelet)
+  ((restarts < 3)) || fail "The kubelet exits as soon as it starts." "Correct kubeletConfig, as its log below says."
+  return 1
+}
+
+ensure_kubelet() {
+  step kubelet "Starting the kubelet" unit_log kubelet
+  ensure_service kubelet /etc/kubernetes/{kubelet.env,kubelet.yaml,pki/ca.crt} "$STATE/downloads/kubelet"
+  wait_for "the kubelet" "Read its log below." kubelet_is_healthy
+}

@@ -1,0 +1,113 @@
+# shellcheck shell=bash
+# Scale sets and their instances, seen together with their nodes.
+
+# Instances whose failure a run has reported. The next run replaces them.
+REPORTED=kubewright-failed-instances
+DRAIN_BATCH=10
+
+scale_set_url() {
+  compute_url "virtualMachineScaleSets/$1"
+}
+
+# observe_instances SET: leaves [{id, uid, node, fault, retiring, failure, deleting}] in $RUN/instances, the ones
+# most worth keeping first.
+observe_instances() {
+  arm_list "$(scale_set_url "$1/virtualMachines")&\$expand=instanceView" "$RUN/instance-list" && observe_nodes || return
+  jq --slurpfile nodes "$RUN/nodes" '
+    map((.properties.osProfile.computerName | ascii_downcase) as $node | $nodes[0][$node] as $seen | {
+      id: .instanceId, uid: .properties.vmId, node: $node,
+      fault: ($seen.fault // "has not joined"), retiring: ($seen.retiring // false),
+      deleting: (.properties.provisioningState == "Deleting"),
+      failure: (first(.properties.instanceView | (.extensions[]?.statuses[]?, .statuses[]?)
+        | select(.code | test("^ProvisioningState/failed"; "i")) | .message // .code) // null)
+    } | if .fault == "" then .failure = null else . end)
+    | sort_by(.deleting, .failure != null, .fault != "", .retiring, (.id | tonumber))' "$RUN/instance-list" >"$RUN/instances"
+}
+
+read_instances() {
+  wait_for "the instances of $1" "$AZURE_ADVICE" observe_instances "$1"
+}
+
+# pool_has_usable SET COUNT: fails for good as soon as too many instances have failed.
+pool_has_usable() {
+  observe_instances "$1" || return
+  jq --exit-status --argjson count "$2" 'map(select(.fault == "")) | length >= $count' "$RUN/instances" >/dev/null && return
+  if jq --exit-status --argjson count "$2" 'any(.failure) and (map(select(.failure | not)) | length < $count)' \
+    "$RUN/instances" >/dev/null; then
+    report_failed_instances
+  fi
+  jq --raw-output 'map(select(.fault != ""))[:4][] | "\(.node) \(.fault)."' "$RUN/instances"
+  echo "$(jq 'map(select(.fault == "")) | length' "$RUN/instances") of $2 nodes are usable."
+  return 1
+}
+
+report_failed_instances() {
+  local failed
+  failed=$(jq --compact-output 'map(select(.failure))' "$RUN/instances")
+  field "$failed" "{apiVersion: \"v1\", kind: \"ConfigMap\", metadata: {namespace: \"kube-system\", name: \"$REPORTED\"},
+    data: (map({key: .uid, value: .node}) | from_entries)}" | kube apply --server-side --field-manager kubewright --filename -
+  fail "$(field "$failed" '"\(length) failed to join. \(.[0].node) said:\n\(.[0].failure | sub("(?s).*\\[stderr\\]\\s*"; "") | .[:1700])"')" \
+    "Lift that cause and run \`pulumi up\` again, which replaces the failed instances."
+}
+
+try_read_reported() {
+  kube get configmap --namespace kube-system "$REPORTED" --ignore-not-found --output json >"$RUN/reported"
+}
+
+# select_instances FILTER [JQ-ARGUMENT...]: leaves them in $RUN/chosen.
+select_instances() {
+  jq "$@" "$RUN/instances" >"$RUN/chosen"
+}
+
+# chosen_nodes [SLICE]: those that joined.
+chosen_nodes() {
+  jq --raw-output ".[${1:-0:}][] | select(.fault != \"has not joined\").node" "$RUN/chosen"
+}
+
+try_cordon_chosen() {
+  chosen_nodes | xargs --no-run-if-empty kubectl patch node --type merge \
+    --patch '{"metadata": {"labels": {"kubewright.io/retiring": ""}}, "spec": {"unschedulable": true}}'
+}
+
+# A node that an unfinished run cordoned may be wanted again.
+try_uncordon_kept() {
+  jq --raw-output '.[] | select(.retiring).node' "$RUN/chosen" | xargs --no-run-if-empty kubectl patch node --type merge \
+    --patch '{"metadata": {"labels": {"kubewright.io/retiring": null}}, "spec": {"unschedulable": null}}'
+}
+
+try_drain() {
+  chosen_nodes "$1" | xargs --no-run-if-empty --max-args 1 --max-procs "$DRAIN_BATCH" kubectl drain --ignore-daemonsets \
+    --delete-emptydir-data --force --skip-wait-for-delete-timeout 600 --timeout 20s >"$RUN/drain" 2>&1 && return
+  grep 'disruption budget' "$RUN/drain" | sort --unique | head -n 5 | grep . || tail -n 3 "$RUN/drain"
+  return 1
+}
+
+chosen_are_gone() {
+  observe_instances "$1" || return
+  jq --exit-status --slurpfile chosen "$RUN/chosen" '($chosen[0] | map(.uid)) as $uids | all(.uid | IN($uids[]) | not)' \
+    "$RUN/instances" >/dev/null || { echo "Azure is still deleting them." && return 1; }
+}
+
+try_delete_nodes() {
+  jq --raw-output '.[].node' "$RUN/chosen" | xargs kubectl delete node --ignore-not-found
+}
+
+# remove_chosen SET: drains the instances in $RUN/chosen, and deletes exactly those. Lowering the capacity would
+# let Azure pick.
+remove_chosen() {
+  local count start batch
+  count=$(jq length "$RUN/chosen")
+  ((count > 0)) || return 0
+  wait_for "the API server" "Read the log below." try_cordon_chosen
+  for ((start = 0; start < count; start += DRAIN_BATCH)); do
+    batch=$start:$((start + DRAIN_BATCH))
+    step drain "Draining $1 ($start of $count done)"
+    wait_for "pods to leave" "Let these pods be evicted, or raise drainTimeoutSeconds. A rerun goes on from here." \
+      try_drain "$batch"
+    step azure "Deleting drained instances of $1"
+    wait_for "Azure" "$AZURE_ADVICE" arm POST "$(scale_set_url "$1/delete")" \
+      "$(jq --compact-output "{instanceIds: .[$batch] | map(.id)}" "$RUN/chosen")"
+  done
+  wait_for "the instances to go" "Run \`pulumi up\` again." chosen_are_gone "$1"
+  wait_for "the API server" "Read the log below." try_delete_nodes
+}

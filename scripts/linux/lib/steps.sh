@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+# Steps, retries and failure reports. A step's state is kept in files under $RUN, so that it outlives a subshell
+# and a kill.
+
+: "${LOG_DIR:=/var/log/kubewright}"
+
+# The numbers below 200 are aks-engine's.
+declare -gA EXIT_CODES=(
+  [service]=4 [cloud_init]=5 [etcd_health]=11 [etcd_disk]=13 [etcd_start]=14 [etcd_membership]=15
+  [control_plane]=30 [download]=31 [kubelet]=34 [image]=35 [addons]=36 [kernel]=49 [outbound]=50 [api]=51
+  [host]=200 [azure]=201 [nodes]=202 [drain]=203 [lock]=204
+)
+
+# step KIND TEXT [EVIDENCE...]: EVIDENCE is a command whose output explains a failure of this step.
+step() {
+  echo "${EXIT_CODES[$1]}" >"$RUN/code"
+  echo "$2" >"$RUN/step"
+  if (($# > 2)); then printf '%q ' "${@:3}"; fi >"$RUN/evidence"
+  rm -f "$RUN/waiting" "$RUN/attempt"
+  echo "== $(date -u +%FT%TZ) $2"
+  echo "$2" >&3
+}
+
+# fail CAUSE NEXT [KIND]: ends the run, even from inside a retry.
+fail() {
+  if [[ ! -e $RUN/cause ]]; then
+    echo "$1" >"$RUN/cause"
+    echo "$2" >"$RUN/next"
+    if [[ -n ${3:-} ]]; then echo "${EXIT_CODES[$3]}" >"$RUN/code"; fi
+  fi
+  exit 1
+}
+
+fail_unexpectedly() {
+  # A subshell's failure may be one that its caller expects.
+  ((BASH_SUBSHELL == 0)) || exit "$1"
+  fail "\`${2:0:200}\` ended with status $1." "Read the log below, lift the cause, and run \`pulumi up\` again."
+}
+
+set_deadline() {
+  DEADLINE=$((SECONDS + $1))
+}
+
+# wait_for WHAT NEXT COMMAND...: repeats COMMAND, in a subshell without errexit, until it succeeds or time is up.
+wait_for() {
+  local what=$1 next=$2 tries=0 reason='' last
+  shift 2
+  echo "$what" >"$RUN/waiting"
+  until ("$@") >"$RUN/attempt" 2>&1; do
+    last=$(tail -n 1 "$RUN/attempt")
+    if [[ $last != "$reason" ]]; then echo "waiting for $what: $last"; fi
+    reason=$last
+    [[ ! -e $RUN/cause ]] || exit 1
+    ((SECONDS < DEADLINE)) || fail "Time ran out while waiting for $what. $(tail -n 5 "$RUN/attempt")" "$next"
+    tries=$((tries + 1))
+    sleep $((tries < 8 ? 1 : tries < 20 ? 3 : 10))
+  done
+  cat "$RUN/attempt"
+  rm -f "$RUN/waiting" "$RUN/attempt"
+}
+
+# supervise SECONDS COMMAND...: the limit is for a command that hangs. Waits notice the deadline themselves.
+supervise() {
+  local limit=$1 status=0
+  shift
+  RUN=$(mktemp -d "${RUNTIME_DIR:-/run}/kubewright-run.XXXXXX")
+  export RUN
+  trap 'rm -rf "$RUN"' EXIT
+  mkdir -p "$LOG_DIR"
+  LOG=$LOG_DIR/$ACTION.log
+  [[ ! -e $LOG ]] || mv "$LOG" "$LOG.previous"
+  step host "Starting" 3>/dev/null >"$LOG"
+  timeout --kill-after=5 "$limit" "$@" 3>&1 >>"$LOG" 2>&1 </dev/null || status=$?
+  if ((status == 0)); then
+    echo "Done"
+    return
+  fi
+  if [[ ! -e $RUN/cause ]]; then
+    local cause="The script was stopped with status $status."
+    if ((status == 124)); then cause="A command still ran after $limit seconds."; fi
+    if [[ -e $RUN/waiting ]]; then cause+=" It was waiting for $(<"$RUN/waiting")."; fi
+    (fail "$cause" "Read the log below, and run \`pulumi up\` again.") || true
+  fi
+  report >&2
+  exit "$(<"$RUN/code")"
+}
+
+# Azure returns only the last 4 KB.
+report() {
+  local evidence
+  evidence=$(<"$RUN/evidence")
+  {
+    echo "$ACTION failed on $(uname -n) with exit code $(<"$RUN/code")"
+    echo "Step:  $(<"$RUN/step")"
+    echo "Cause: $(head -c 1900 "$RUN/cause")"
+    echo "Next:  $(<"$RUN/next")"
+    echo "Log ($LOG):"
+    {
+      tail -n 6 "$LOG"
+      eval "$evidence" 2>&1 | tail -n 8 || true
+    } | cut -c 1-260 | tail -c 1400
+  } | redact
+}
+
+redact() {
+  sed -E 's/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/[token]/g; s/eyJ[A-Za-z0-9._-]{20,}/[token]/g; s/([?&]sig=)[^& ]+/\1[signature]/g'
+}
+
+unit_log() {
+  timeout 10 journalctl --no-pager --output cat --lines 200 --unit "$1" | grep -v '^I[0-9]\{4\} '
+}
+
+# The log of a pod's newest container on this node, or the kubelet's if there is none.
+pod_log() {
+  local newest
+  newest=$(find /var/log/pods -path "*/kube-system_$1-*.log" -printf '%T@ %p\n' 2>/dev/null | sort -n | tail -n 1)
+  if [[ -n $newest ]]; then tail -n 8 "${newest#* }" | cut -d ' ' -f 4-; else unit_log kubelet; fi
+}
