@@ -1,7 +1,6 @@
 """`kubewright lab`: rehearse a stack on a local Azure."""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,7 +49,7 @@ def up(model: Model = None, stack: Stack = None, no_boot: NoBoot = False, charts
         lab.stock(version)
     rehearsal.configure(lab, charts)
     lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
-    if lab.pulumi("up", "--yes", "--skip-preview", stdout=sys.stderr):
+    if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True):
         raise typer.Exit(1)
     say(lab.substitutes())
     if lab.boots:

@@ -9,12 +9,13 @@ import sys
 from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import yaml
 
 from .errors import LabError
 from .folder import LabFolder
+from .progress import say
 
 STACK = "lab"
 _PLUGINS = ("azure-native", "tls", "random")
@@ -53,13 +54,16 @@ class Engine:
         """Only for when no engine can be running, as after a crash."""
         shutil.rmtree(self._backend / ".pulumi" / "locks", ignore_errors=True)
 
-    def run(self, *arguments: str, stdout: IO[str] | None = None) -> int:
-        with subprocess.Popen(
-            self._command(arguments), cwd=self._project, env=self._environment(), stdout=stdout
-        ) as run:
+    def run(self, *arguments: str, as_progress: bool = False) -> int:
+        """`as_progress` sends the output to standard error in whole lines, to mix with the machines' progress."""
+        command, stdout = self._command(arguments), subprocess.PIPE if as_progress else None
+        with subprocess.Popen(command, cwd=self._project, env=self._environment(), stdout=stdout) as process:
             while True:
                 try:
-                    return run.wait()
+                    for line in process.stdout or ():
+                        if not line.startswith(b"@ "):  # A row of dots, which only says that time passes.
+                            say(line.decode(errors="replace").rstrip())
+                    return process.wait()
                 except KeyboardInterrupt:
                     continue  # The engine got it too, and needs the lab while it winds down.
 

@@ -11,7 +11,8 @@ from .folder import LabFolder, append_json
 
 
 def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    sys.stderr.write(f"{text}\n")  # One write, since several threads speak.
+    sys.stderr.flush()
 
 
 def announce(folder: LabFolder, machine: str, text: str) -> None:

@@ -2,12 +2,13 @@
 
 import fcntl
 import hashlib
+import json
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from . import cloud
 from .azure.hardware import NoHardware
@@ -99,10 +100,10 @@ class Lab:
             f"and stand-ins for the cloud controller and node manager{chart}."
         )
 
-    def pulumi(self, *arguments: str, stdout: IO[str] | None = None) -> int:
+    def pulumi(self, *arguments: str, as_progress: bool = False) -> int:
         with following(self.folder), self._running():
             try:
-                return self.engine.run(*arguments, stdout=stdout)
+                return self.engine.run(*arguments, as_progress=as_progress)
             finally:
                 self._kubeconfig.unlink(missing_ok=True)
 
@@ -113,7 +114,10 @@ class Lab:
     def kubectl(self, arguments: Sequence[str]) -> int:
         self._require_machines()
         if not self._kubeconfig.exists():
-            self._kubeconfig.write_text(self.engine.output("stack", "output", "kubeconfig", "--show-secrets"))
+            outputs = json.loads(self.engine.output("stack", "output", "--json", "--show-secrets"))
+            if "kubeconfig" not in outputs:
+                raise LabError("The stack has no kubeconfig yet. Try `kubewright lab exec MASTER kubectl ARGS`.")
+            self._kubeconfig.write_text(outputs["kubeconfig"])
         kubectl = ensure_kubernetes(self._settings()["kubernetes"]) / "kubectl"
         settings = [f"KUBECONFIG={self._kubeconfig}", f"KUBECACHEDIR={self.folder.root / 'kubectl'}", "NO_PROXY=*"]
         return subprocess.call(self._seal.inside(["env", *settings, str(kubectl), *arguments]))
@@ -132,7 +136,7 @@ class Lab:
                     self._seal.stop()
                     self._change_settings(boot=False)
                     self.engine.forget_locks()
-                status = self.pulumi("destroy", "--yes", "--skip-preview")
+                status = self.pulumi("destroy", "--yes", "--skip-preview", as_progress=True)
         finally:
             self._seal.stop()
             shutil.rmtree(self.folder.root)

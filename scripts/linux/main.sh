@@ -5,6 +5,8 @@ umask 077
 
 BUNDLE=$(dirname "$(readlink -f "$0")")
 ACTION=$1
+# What the libraries put before the paths that they write.
+export ROOT=
 export HOME=/root LC_ALL=C.UTF-8 PATH=/opt/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
 # shellcheck source=/dev/null

@@ -11,6 +11,7 @@ from google.protobuf import empty_pb2, json_format, struct_pb2
 from pulumi.runtime import proto
 from pulumi.runtime.proto import provider_pb2, status_pb2
 
+from ..errors import LabError
 from .diff import Properties, changes
 
 
@@ -147,6 +148,8 @@ def _reported(context: Any, inputs: struct_pb2.Struct | None = None) -> Iterator
             status = status_pb2.Status(code=grpc.StatusCode.UNKNOWN.value[0], message=str(error))
             status.details.add().Pack(detail)
             context.set_trailing_metadata([("grpc-status-details-bin", status.SerializeToString())])
+        context.abort(grpc.StatusCode.UNKNOWN, str(error))
+    except LabError as error:
         context.abort(grpc.StatusCode.UNKNOWN, str(error))
 
 

@@ -35,7 +35,7 @@ def ensure_debian() -> Debian:
         for name, variant, packages in (("root", "minbase", _IMAGE), ("parts", "extract", _PARTS)):
             run("mmdebstrap", f"--variant={variant}", f"--include={packages}", _SUITE, folder / name)
         # These came from the host, or must differ between machines.
-        for pattern in ("etc/hostname", "etc/resolv.conf", "etc/ssh/ssh_host_*", "var/lib/dbus/machine-id"):
+        for pattern in ("etc/hostname", "etc/ssh/ssh_host_*", "var/lib/dbus/machine-id"):
             for path in (folder / "root").glob(pattern):
                 path.unlink()
         (folder / "root/etc/machine-id").write_text("")

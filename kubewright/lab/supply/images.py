@@ -26,7 +26,11 @@ def build_images(debian: Debian, kubernetes: Path, version: str) -> dict[str, st
             "usr/local/bin/cloud-node-manager": _WRAPPERS / "cloud-provider.sh",
         }
     )
-    etcd = {f"usr/local/bin/{name}": debian.parts / "usr/bin" / name for name in ("etcd", "etcdctl")}
+    etcd = {
+        "usr/local/bin/etcd": _WRAPPERS / "etcd.sh",
+        "etcd.real": debian.parts / "usr/bin/etcd",
+        "usr/local/bin/etcdctl": debian.parts / "usr/bin/etcdctl",
+    }
     coredns = {"coredns": _WRAPPERS / "coredns.sh", "coredns.real": ensure_coredns()}
     proxy = {"usr/local/bin/kube-proxy": _WRAPPERS / "kube-proxy.sh", "kube-proxy.real": kubernetes / "kube-proxy"}
     by_name = {

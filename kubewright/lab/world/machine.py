@@ -75,7 +75,7 @@ class Machine:
         layers = f"lowerdir={folder}/image,upperdir={folder}/disk/upper,workdir={folder}/disk/work"
         self._mount(folder / "image", "--bind", "-o", "ro", self._site.image)
         self._mount(folder / "root", "--types", "overlay", "-o", layers, "overlay")
-        if not (folder / "root/etc/resolv.conf").is_symlink():
+        if not (folder / "root/var/lib/cloud/instances").is_dir():
             provision(folder / "root", port.machine)
         return folder
 

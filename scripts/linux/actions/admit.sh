@@ -12,10 +12,11 @@ admit() {
   for part in init cluster kube-proxy; do echo --- && cat "$BUNDLE/kubeadm/$part.json"; done >"$RUN/kubeadm.yaml"
   install_kube_proxy
   install_cloud_provider
-  install_coredns
 
   step nodes "Waiting until the masters are usable" unready_system_pods
   wait_for "the masters" "Start any master that is stopped, or read the log below." masters_are_usable
+  # Any earlier, and both replicas would go to the first master that became usable.
+  install_coredns
 }
 
 try_kubeadm_phase() {
@@ -35,6 +36,8 @@ install_kube_proxy() {
 
 try_addon_objects() {
   try_kubeadm_phase addon "$1" --print-manifest >"$RUN/addon.yaml" || return
+  # kubeadm mixes its own remarks into the manifest, and leaves out the line break after a separator.
+  sed --in-place --regexp-extended '/^\[patches\]/d; s/^---(.)/---\n\1/' "$RUN/addon.yaml"
   kube create --dry-run=client --output json --filename "$RUN/addon.yaml" >"$RUN/addon.json" || return
   jq --slurp '{apiVersion: "v1", kind: "List", items: .}' "$RUN/addon.json" >"$RUN/objects"
 }

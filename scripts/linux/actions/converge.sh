@@ -96,8 +96,9 @@ ensure_control_plane() {
   kubeadm_phase mark-control-plane
 }
 
-# Written as that user, so that a link in their home cannot point root's write elsewhere.
 install_admin_kubeconfig() {
   step host "Installing the administrator's kubeconfig"
+  install -D --mode 600 "$KUBECONFIG" /root/.kube/config
+  # Written as that user, so that a link in their home cannot point root's write elsewhere.
   runuser --user "$(doc .admin)" -- sh -c 'cd && umask 077 && mkdir -p .kube && cat >.kube/config' <"$KUBECONFIG"
 }

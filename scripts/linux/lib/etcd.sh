@@ -28,10 +28,10 @@ etcd_call() {
   return 1
 }
 
-# This reads through the leader, so it holds only for a voting member of a quorum. An alarm must not block the
-# converge that raises the quota.
+# Only a voting member of a quorum answers this read. /health would pass a learner, and fail the very converge that
+# raises a full quota.
 etcd_is_healthy() {
-  etcd_call "$1" 'health?exclude=NOSPACE'
+  etcd_call "$1" v3/kv/range '{"key": "aGVhbHRo"}'
 }
 
 peer_addresses() {

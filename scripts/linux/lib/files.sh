@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # The document, the files that a bundle installs, and the services that read them.
 
-: "${ROOT:=}"
 STATE=$ROOT/var/lib/kubewright
 
 # doc FILTER [JQ-ARGUMENT...]

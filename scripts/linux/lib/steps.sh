@@ -2,7 +2,7 @@
 # Steps, retries and failure reports. A step's state is kept in files under $RUN, so that it outlives a subshell
 # and a kill.
 
-: "${LOG_DIR:=/var/log/kubewright}"
+LOG_DIR=$ROOT/var/log/kubewright
 
 # The numbers below 200 are aks-engine's.
 declare -gA EXIT_CODES=(
@@ -63,7 +63,7 @@ wait_for() {
 supervise() {
   local limit=$1 status=0
   shift
-  RUN=$(mktemp -d "${RUNTIME_DIR:-/run}/kubewright-run.XXXXXX")
+  RUN=$(mktemp -d "$ROOT/run/kubewright-run.XXXXXX")
   export RUN
   trap 'rm -rf "$RUN"' EXIT
   mkdir -p "$LOG_DIR"

@@ -1,0 +1,37 @@
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: setup up test test-fast test-long lint lock
+
+## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
+setup:
+	@tools/setup.sh
+
+## Bring up the example cluster in the lab.
+up: setup
+	$(BIN)/kubewright lab up
+
+## Everything that CI runs.
+test: lint
+	$(BIN)/pytest -m "not long" --durations=10
+
+## No root, no engine, no machines.
+test-fast: setup
+	$(BIN)/pytest -m "not engine and not booted"
+
+## The longer scenarios on booted machines.
+test-long: setup
+	$(BIN)/pytest -m long --durations=10
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/shellcheck .ci/run $$(find scripts tools kubewright tests -name '*.sh' -o -name '*.bash')
+
+## Resolve pyproject.toml's ranges into the two requirements files.
+lock: setup
+	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate pyproject.toml --all-extras \
+		-c requirements.txt -o requirements-dev.txt

@@ -1,0 +1,71 @@
+#!/bin/bash
+# Installs what kubewright, its lab and its tests need. It is safe to run again, and then quick.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+VENV=$PWD/.venv
+
+has() {
+  PATH=$PATH:$VENV/bin:/usr/sbin:/sbin command -v "$1" >/dev/null
+}
+
+conda_tool() {
+  command -v micromamba mamba conda | head -n 1
+}
+
+# from_conda PROGRAM PACKAGE...
+from_conda() {
+  local program=$1
+  shift
+  rm -rf "${VENV:?}/$program"
+  "$(conda_tool)" create --yes --quiet --no-deps --override-channels --channel conda-forge --prefix "$VENV/$program" "$@"
+  ln -sf "../$program/bin/$program" "$VENV/bin/$program"
+}
+
+install_system_packages() {
+  local entry missing=()
+  [[ $EUID == 0 ]] && has apt-get || return 0
+  for entry in mmdebstrap:mmdebstrap systemd-nspawn:systemd-container nft:nftables ip:iproute2 mkfs.ext4:e2fsprogs \
+    bats:bats jq:jq curl:curl openssl:openssl; do
+    has "${entry%:*}" || missing+=("${entry#*:}")
+  done
+  [[ -e /usr/share/keyrings/debian-archive-keyring.gpg ]] || missing+=(debian-archive-keyring)
+  python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  # A third party's broken source must not stop this. The install says if it matters.
+  apt-get update -qq || true
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_python_packages() {
+  local wanted
+  wanted=$(cat requirements-dev.txt pyproject.toml <(echo "$PWD") | cksum)
+  [[ $(cat "$VENV/installed" 2>/dev/null) != "$wanted" ]] || return 0
+  python3 -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kubewright needs Python 3.11 or later.")'
+  echo "Installing Python packages into .venv" >&2
+  python3 -m venv "$VENV"
+  "$VENV/bin/pip" install --quiet --requirement requirements-dev.txt
+  "$VENV/bin/pip" install --quiet --no-deps --editable .
+  echo "$wanted" >"$VENV/installed"
+}
+
+install_pulumi() {
+  ! has pulumi || return 0
+  echo "Installing Pulumi into .venv" >&2
+  if [[ -n $(conda_tool) ]]; then
+    from_conda pulumi pulumi-core pulumi-sdk-python
+  else
+    curl --fail --silent --show-error --location https://get.pulumi.com | sh -s -- --install-root "$VENV/pulumi" --no-edit-path
+    ln -sf ../pulumi/bin/pulumi "$VENV/bin/pulumi"
+  fi
+}
+
+install_bats() {
+  if ! has bats && [[ -n $(conda_tool) ]]; then from_conda bats bats-core; fi
+}
+
+install_system_packages
+install_python_packages
+install_pulumi
+install_bats
