@@ -1,18 +1,18 @@
-"""The commands that work on a model file, offline."""
+"""The commands that work on a model file, offline. Each imports what it needs, so that the others start fast."""
 
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kubewright.model.load import ModelSource
 from kubewright.model.problems import ModelError
-from kubewright.render.listing import rendered_files
-from kubewright.review import OFFLINE_LOCATION, review
 
 from .messages import as_record, print_problems
+
+if TYPE_CHECKING:
+    from kubewright.review import Review
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON or YAML API
 def check(model: Model, as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False) -> None:
     """Report every error and warning in a model."""
     try:
-        problems = review(ModelSource(model), OFFLINE_LOCATION).warnings
+        problems = _review(model).warnings
     except ModelError as error:
         problems = error.problems
     errors = sum(problem.severity == "error" for problem in problems)
@@ -38,7 +38,9 @@ def check(model: Model, as_json: Annotated[bool, typer.Option("--json", help="Fo
 @app.command()
 def render(model: Model, out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Write what each role's machines will receive, decoded and without secrets."""
-    result = review(ModelSource(model), OFFLINE_LOCATION)
+    from kubewright.render.listing import rendered_files
+
+    result = _review(model)
     print_problems(result.warnings)
     try:
         if out.exists() and any(out.iterdir()):
@@ -49,3 +51,10 @@ def render(model: Model, out: Annotated[Path, typer.Option(metavar="DIR", help="
     except OSError as error:
         print(f"error: --out {out}: {error.strerror or error}. Name a new or empty folder.", file=sys.stderr)
         raise typer.Exit(1) from None
+
+
+def _review(model: Path) -> "Review":
+    from kubewright.model.load import ModelSource
+    from kubewright.review import OFFLINE_LOCATION, review
+
+    return review(ModelSource(model), OFFLINE_LOCATION)

@@ -21,7 +21,7 @@ etcd_call() {
   local pki=$ROOT/etc/kubernetes/pki body=()
   (($# < 3)) || body=(--data-binary "$3")
   STATUS=000
-  http "$RUN/etcd" --connect-timeout 2 --max-time 10 --noproxy '*' --cacert "$pki/etcd/ca.crt" \
+  http "$RUN/etcd" --http1.1 --connect-timeout 2 --max-time 10 --noproxy '*' --cacert "$pki/etcd/ca.crt" \
     --cert "$pki/apiserver-etcd-client.crt" --key "$pki/apiserver-etcd-client.key" "${body[@]}" "https://$1:2379/$2" || return
   [[ $STATUS == 200 ]] && return
   echo "etcd at $1 answered HTTP $STATUS: $(head -c 300 "$RUN/etcd")"

@@ -1,0 +1,217 @@
+"""The example cluster, booted once. The tests run in order, and the last one destroys it."""
+
+import base64
+import gzip
+import json
+import re
+
+import pytest
+import yaml
+from cryptography import x509
+
+from tests.support.cluster import assert_all_usable, etcdctl, in_pod, start_pod, voting_members, write_marker
+from tests.support.host import host_leftovers, host_settings, processes_naming
+from tests.support.lab import eventually
+
+pytestmark = pytest.mark.booted
+
+
+@pytest.fixture(scope="module")
+def lab(new_booted_lab):
+    lab = new_booted_lab()
+    lab.settings_before, lab.leftovers_before = host_settings(), host_leftovers()
+    try:
+        lab.first_up = lab.up()
+        yield lab
+    finally:
+        lab.destroy()
+
+
+@pytest.fixture(scope="module")
+def pods(lab):
+    """A web server on one agent, and a client on the other."""
+    first, second = lab.agents()
+    server = "mkdir /www && echo hello from web >/www/index.html && echo serving && exec httpd -f -vv -p 8080 -h /www"
+    start_pod(lab, "web", first, server)
+    start_pod(lab, "client", second)
+    spec = {"selector": {"app": "web"}, "ports": [{"port": 80, "targetPort": 8080}]}
+    lab.apply({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}, "spec": spec})
+
+
+def test_five_nodes_are_usable_as_soon_as_up_returns(lab):
+    nodes = assert_all_usable(lab)
+    assert len(nodes) == 5
+    assert {node["status"]["nodeInfo"]["kubeletVersion"] for node in nodes.values()} == {"v1.34.3"}
+
+
+def test_up_shows_progress_for_each_machine_and_ends_with_the_nodes(lab):
+    for node in lab.masters() + lab.agents():
+        assert re.search(rf"\ds  {node}  (converge|join): Starting the kubelet", lab.first_up.stderr)
+        assert re.search(rf"^{node} +Ready", lab.first_up.stdout, re.MULTILINE)
+
+
+def test_etcd_has_three_voting_members(lab):
+    assert sorted(voting_members(lab, lab.masters()[0])) == lab.masters()
+
+
+def test_etcd_lives_on_its_own_disk_and_no_manifest_could_form_a_new_cluster(lab):
+    for master in lab.masters():
+        source = lab.shell(master, "findmnt --noheadings --output SOURCE --target /var/lib/etcddisk/data/member")
+        assert source == lab.shell(master, "readlink -f /dev/disk/azure/scsi1/lun0")
+        assert "--initial-cluster-state=existing" in lab.shell(master, "cat /etc/kubernetes/manifests/etcd.yaml")
+
+
+@pytest.mark.parametrize("port", [2379, 2380])
+def test_etcd_refuses_a_client_without_a_certificate_of_its_own_ca(lab, port):
+    master = lab.masters()[0]
+    pki = "/etc/kubernetes/pki"
+    curl = f"curl --http1.1 --silent --fail --cacert {pki}/etcd/ca.crt https://10.240.255.6:{port}/version"
+    lab.shell(master, f"{curl} --cert {pki}/etcd/peer.crt --key {pki}/etcd/peer.key")
+    lab.shell(master, curl, ok=False)
+    lab.shell(
+        master, f"{curl} --cert {pki}/apiserver-kubelet-client.crt --key {pki}/apiserver-kubelet-client.key", ok=False
+    )
+
+
+def test_the_exported_kubeconfig_goes_through_the_load_balancer_and_verifies_tls(lab, tmp_path):
+    exported = tmp_path / "kubeconfig"
+    exported.write_text(lab.outputs()["kubeconfig"])
+    cluster = yaml.safe_load(exported.read_text())["clusters"][0]["cluster"]
+    (name,) = [
+        a["properties"]["dnsSettings"]["fqdn"]
+        for a in lab.resources("publicIPAddresses")
+        if "dnsSettings" in a["properties"]
+    ]
+    assert cluster.keys() == {"server", "certificate-authority-data"}
+    assert cluster["server"] == f"https://{name}"
+    assert lab.kubectl("--kubeconfig", exported, "get", "--raw", "/readyz") == "ok"
+    refused = lab.run("kubectl", "--kubeconfig", exported, "--tls-server-name=other.test", "get", "nodes", ok=False)
+    assert "certificate is valid for" in refused.text
+
+
+def test_a_pod_reaches_a_pod_on_the_other_agent_through_a_service_by_name(lab, pods):
+    assert eventually(lambda: in_pod(lab, "client", "wget -T 3 -qO- http://web"), 60) == "hello from web\n"
+    logs = lab.kubectl("logs", "web")
+    assert logs.startswith("serving\n")
+    # Routed, not translated: the server saw the client's own address.
+    assert lab.get("pod", "client")["status"]["podIP"] + "]" in logs
+
+
+def test_a_pod_resolves_outside_names_and_gets_out_through_the_nat_gateway(lab, pods):
+    in_pod(lab, "client", "nc -z -w 3 mirror.lab.test 443")
+
+
+def test_a_pod_cannot_reach_the_labs_metadata_service_though_its_node_can(lab, pods):
+    lab.shell(lab.agents()[1], "curl --silent --max-time 3 http://192.0.2.254/")
+    in_pod(lab, "client", "nc -z -w 2 192.0.2.254 80", ok=False)
+
+
+def test_dns_does_not_hang_on_one_machine(lab):
+    replicas = lab.get("pods", "--namespace", "kube-system", "--selector", "k8s-app=kube-dns")["items"]
+    assert len({pod["spec"]["nodeName"] for pod in replicas}) == 2
+
+
+def test_each_kubelet_has_an_identity_of_its_own_and_none_is_a_master(lab):
+    keys = set()
+    for node in lab.masters() + lab.agents():
+        pem = lab.shell(node, "openssl x509 -in /var/lib/kubelet/pki/kubelet-client-current.pem")
+        certificate = x509.load_pem_x509_certificate(pem.encode())
+        assert certificate.subject.rfc4514_string() == f"CN=system:node:{node},O=system:nodes"
+        # The kubelet made this key itself: pulumi-tls and kubeadm make RSA keys.
+        assert certificate.public_key().curve.name == "secp256r1"
+        keys.add(certificate.public_key().public_numbers().x)
+    assert len(keys) == 5
+
+
+def test_a_kubelet_cannot_change_another_node(lab):
+    first, second, _ = lab.masters()
+    label = "kubectl --kubeconfig /etc/kubernetes/kubelet.conf label --dry-run=server node {} tried=yes 2>&1"
+    lab.shell(first, label.format(first))
+    assert "forbidden" in lab.shell(first, label.format(second), ok=False).lower()
+
+
+def test_no_key_or_token_is_in_custom_data_output_or_unencrypted_state(lab):
+    tokens = lab.get("secrets", "--namespace", "kube-system", "--field-selector", "type=bootstrap.kubernetes.io/token")
+    secrets = [base64.b64decode(token["data"]["token-secret"]).decode() for token in tokens["items"]]
+    keys = lab.shell(lab.masters()[0], "for key in $(find /etc/kubernetes/pki -name '*.key'); do sed -n 5p $key; done")
+    assert (len(secrets), len(keys.split())) == (1, 8)
+    state = [path.read_text() for path in (lab.folder / "backend").rglob("*.json*") if not path.name.endswith(".attrs")]
+    logs = [
+        lab.shell(node, "cat /var/log/kubewright/* /var/log/cloud-init*.log") for node in lab.masters() + lab.agents()
+    ]
+    resources = lab.run("resources").stdout
+    assert "ciphertext" in "".join(state)
+    assert "ensure_download" in "".join(decodings(resources)), "the search must see inside custom data"
+    for text in [*state, *logs, resources, *lab.printed, lab.run("pulumi", "stack", "export").stdout]:
+        for view in decodings(text):
+            assert not [secret for secret in [*secrets, *keys.split(), "PRIVATE KEY-----"] if secret in view]
+
+
+def decodings(text, depth=3):
+    """The text, and whatever is packed in it as base64 or gzip."""
+    yield text
+    for run in set(re.findall(r"[A-Za-z0-9+/]{20,}={0,2}", text)) if depth else ():
+        if len(run) % 4 == 0:
+            raw = base64.b64decode(run)
+            yield from decodings(
+                (gzip.decompress(raw) if raw.startswith(b"\x1f\x8b\x08") else raw).decode("latin-1"), depth - 1
+            )
+
+
+def test_nothing_was_written_under_usr(lab):
+    for node in (lab.masters()[0], lab.agents()[0]):
+        assert (
+            lab.shell(node, "find /usr -xdev -newer /var/lib/cloud/seed/nocloud/meta-data -not -name '*.pyc' -type f")
+            == ""
+        )
+
+
+def test_a_second_preview_shows_no_change_and_a_refresh_keeps_the_controllers_routes(lab):
+    lab.assert_settled()
+    lab.rerun("--refresh", "--expect-no-changes")
+    assert len(lab.resources("routeTables/routes")) == 5
+
+
+def test_the_running_lab_has_changed_nothing_on_its_host(lab):
+    assert host_settings() == lab.settings_before
+
+
+@pytest.mark.parametrize("slot", [0, 1, 2])
+def test_the_api_takes_writes_with_any_one_master_stopped_and_it_rejoins(lab, slot):
+    master = lab.masters()[slot]
+    members = eventually(lambda: voting_members(lab, master))
+    lab.run("fault", "stop", master)
+    assert "not running" in lab.run("exec", master, "true", ok=False).text
+    write_marker(lab, f"without-{slot}")
+
+    def takes_every_write():
+        for number in range(8):
+            lab.kubectl(
+                "annotate", "--overwrite", "configmap", f"without-{slot}", f"write={number}", "--request-timeout=3s"
+            )
+
+    eventually(takes_every_write, 60)
+    lab.run("fault", "start", master)
+
+    def holds_the_write():
+        own = lab.shell(master, f"kubectl get configmap without-{slot} --output json")
+        assert json.loads(own)["metadata"]["annotations"]["write"] == "7"
+        assert (
+            etcdctl(lab, master, "get", f"/registry/configmaps/default/without-{slot}", "--consistency=s")["count"] == 1
+        )
+
+    eventually(holds_the_write)
+    assert eventually(lambda: voting_members(lab, master)) == members
+    eventually(lambda: assert_all_usable(lab))
+
+
+def test_destroy_leaves_no_process_mount_namespace_or_cgroup(lab):
+    running = host_leftovers()
+    assert all(running[kind] - before for kind, before in lab.leftovers_before.items())
+    assert processes_naming(str(lab.folder))
+    assert "100 deleted" in lab.run("destroy").text
+    assert not lab.folder.exists()
+    assert not processes_naming(str(lab.folder))
+    assert host_settings() == lab.settings_before
+    for kind, after in host_leftovers().items():
+        assert not after & (running[kind] - lab.leftovers_before[kind]), kind

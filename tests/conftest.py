@@ -1,0 +1,37 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from kubewright.lab.seal import why_machines_cannot_boot
+from tests.support.lab import LabDriver
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="rewrite the golden files; that run still fails")
+
+
+def pytest_collection_modifyitems(items):
+    """The quick tests come first."""
+    items.sort(key=lambda item: (bool(item.get_closest_marker("booted")), bool(item.get_closest_marker("engine"))))
+
+
+@pytest.fixture(scope="session")
+def cannot_run():
+    """In CI a test that cannot run fails. Elsewhere it is skipped."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def new_booted_lab(tmp_path_factory, cannot_run):
+    def make(changes=None):
+        if obstacle := why_machines_cannot_boot():
+            cannot_run(obstacle)
+        return LabDriver(tmp_path_factory.mktemp("booted"), boot=True, changes=changes)
+
+    return make

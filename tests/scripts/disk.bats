@@ -1,0 +1,40 @@
+load helpers
+
+setup() {
+  setup_node
+  DISK=$ROOT/dev/sdq
+  mkdir -p "$ROOT"/dev/disk/azure/{scsi1,data/by-lun}
+  truncate --size 2M "$DISK"
+  for name in mount mkfs.ext4 resize2fs; do stub "$name" :; done
+  stub mountpoint 'exit 32'
+  stub blkid 'exit 2'
+}
+
+mount_disk() {
+  run bash "$LINUX/boot/mount-etcd-disk.sh" 0 "$ROOT/mnt"
+}
+
+@test "a blank disk is found by its LUN, on NVMe too, and formatted" {
+  ln -s "$DISK" "$ROOT/dev/disk/azure/data/by-lun/0"
+  mount_disk
+  [[ $status == 0 && $(calls_to "mkfs.ext4.*$DISK") == 1 && $(calls_to "^mount .*$DISK") == 1 ]]
+}
+
+@test "a disk with a file system is mounted as it is" {
+  ln -s "$DISK" "$ROOT/dev/disk/azure/scsi1/lun0"
+  stub blkid 'echo ext4'
+  mount_disk
+  [[ $status == 0 && $(calls_to mkfs) == 0 && $(calls_to "^mount ") == 1 ]]
+}
+
+@test "a disk with content that blkid does not know is never formatted" {
+  ln -s "$DISK" "$ROOT/dev/disk/azure/scsi1/lun0"
+  echo damaged | dd of="$DISK" bs=1 seek=5000 conv=notrunc status=none
+  mount_disk
+  [[ $status == 1 && $(calls_to mkfs) == 0 && $output == *"left alone"* ]]
+}
+
+@test "a missing disk is an error" {
+  mount_disk
+  [[ $status == 1 && $output == "No disk is attached at LUN 0." ]]
+}

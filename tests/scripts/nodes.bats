@@ -1,0 +1,36 @@
+load helpers
+
+setup() {
+  setup_node
+}
+
+# fault_of EDIT: what is wrong with a usable node after this jq edit.
+fault_of() {
+  jq --null-input '{metadata: {name: "n"}, spec: {providerID: "azure:///x", taints: [{key: "dedicated"}]},
+    status: {conditions: [{type: "Ready", status: "True"}, {type: "NetworkUnavailable", status: "False"}]}}
+    | '"$1"' | {items: [.]}' >"$RUN/given"
+  stub kubectl 'cat "$RUN/given"'
+  nodes_are_usable n || true
+}
+
+@test "a Ready node with a provider ID and a route is usable, whatever taints its owner gave it" {
+  [[ -z $(fault_of .) ]]
+}
+
+@test "Ready alone is not usable" {
+  [[ $(fault_of 'del(.spec.providerID)') == *"no provider ID"* ]]
+  [[ $(fault_of '.status.conditions[1].status = "True"') == *"no route"* ]]
+  [[ $(fault_of 'del(.status.conditions[1])') == *"no route"* ]]
+  [[ $(fault_of '.spec.taints += [{key: "node.cloudprovider.kubernetes.io/uninitialized"}]') == *"still tainted"* ]]
+}
+
+@test "a node that is not Ready, or not there, is named" {
+  [[ $(fault_of '.status.conditions[0] = {type: "Ready", status: "Unknown", message: "Silent"}') == "n is not Ready: Silent." ]]
+  [[ $(fault_of '.metadata.name = "other"') == "n has not joined." ]]
+}
+
+@test "an API server that does not answer makes no node usable" {
+  stub kubectl 'exit 1'
+  run nodes_are_usable n
+  [[ $status != 0 ]]
+}

@@ -1,0 +1,47 @@
+load helpers
+
+setup() {
+  setup_node
+  mkdir -p "$BUNDLE"/{lib,actions}
+  # The real entry point, but for the scratch root and the stubs.
+  sed 's/^export ROOT=$//; s/ PATH=[^ ]*$//' "$LINUX/main.sh" >"$BUNDLE/main.sh"
+  cp "$LINUX/lib/steps.sh" "$BUNDLE/lib"
+}
+
+# act BODY [STEP-SECONDS [TOTAL-SECONDS]]
+act() {
+  printf 'STEP_SECONDS=%s\nTOTAL_SECONDS=%s\n' "${2:-20}" "${3:-20}" >"$BUNDLE/early.env"
+  printf 'converge() {\n%s\n}\n' "$1" >"$BUNDLE/actions/converge.sh"
+  run bash "$BUNDLE/main.sh" converge
+}
+
+@test "a run that succeeds prints its steps, and leaves no scratch files" {
+  act 'step host First; echo detail; step host Second'
+  [[ $status == 0 && $output == $'First\nSecond\nDone' && -z $(ls "$ROOT/run") ]]
+  grep -q detail "$ROOT/var/log/kubewright/converge.log"
+}
+
+@test "a failure names the step, the cause, what to do and the evidence, with the step's exit code" {
+  act 'step etcd_start "Starting etcd" echo "bad peer list"; fail "It broke." "Mend it."'
+  [[ $status == 14 && $output == *$'Step:  Starting etcd\nCause: It broke.\nNext:  Mend it.'*"bad peer list" ]]
+}
+
+@test "a command that fails unexpectedly ends the run, even deep in a function" {
+  act 'inner() { ls /no/such/file; echo went on >&3; }; step kubelet Configuring; inner'
+  [[ $status == 34 && $output == *'`ls /no/such/file` ended with status 2'* && $output != *"went on"* ]]
+}
+
+@test "a wait ends at the deadline with its last reason" {
+  act 'probe() { echo refused; return 1; }; step api Reaching; wait_for "the API" "Start it." probe' 0
+  [[ $status == 51 && $output == *"Time ran out while waiting for the API. refused"* ]]
+}
+
+@test "a command that hangs is ended" {
+  act 'step download Fetching; tail -f /dev/null' 1 1
+  [[ $status == 31 && $output == *"still ran after 1 seconds"* ]]
+}
+
+@test "a report fits Azure's 4 KB, keeps its head, and holds no token" {
+  act 'step host Big; for _ in {1..50}; do printf "abcdef.0123456789abcdef %04000d\n" 1; done; fail "$(printf %09000d 1)" Next'
+  [[ ${#output} -lt 4000 && $output == *"converge failed on"* && $output == *"[token]"* && $output != *0123456789abcdef* ]]
+}

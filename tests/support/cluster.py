@@ -1,0 +1,54 @@
+"""Questions to a booted cluster."""
+
+import json
+
+from .lab import eventually
+
+
+def condition(item, kind):
+    return next((entry["status"] for entry in item["status"].get("conditions", []) if entry["type"] == kind), None)
+
+
+def assert_all_usable(lab):
+    """Judged from outside, against the machines that Azure's stand-in has."""
+    nodes = {node["metadata"]["name"]: node for node in lab.get("nodes")["items"]}
+    assert sorted(nodes) == sorted(lab.masters() + lab.agents())
+    for name, node in nodes.items():
+        assert condition(node, "Ready") == "True", name
+        assert condition(node, "NetworkUnavailable") == "False", name
+        assert node["spec"]["providerID"].startswith("azure:///subscriptions/"), name
+        assert not [taint for taint in node["spec"].get("taints", []) if taint["key"].startswith("node.")], name
+    return nodes
+
+
+def etcdctl(lab, master, *words):
+    pki = "/etc/kubernetes/pki/etcd"
+    tls = ["--cacert", f"{pki}/ca.crt", "--cert", f"{pki}/peer.crt", "--key", f"{pki}/peer.key"]
+    command = ["etcdctl", "--endpoints", "https://127.0.0.1:2379", *tls, "--write-out", "json", *words]
+    return json.loads(lab.kubectl("--namespace", "kube-system", "exec", f"etcd-{master}", "--", *command))
+
+
+def voting_members(lab, master):
+    members = etcdctl(lab, master, "member", "list")["members"]
+    assert not [member for member in members if member.get("isLearner")]
+    return {member["name"]: member["ID"] for member in members}
+
+
+def write_marker(lab, name):
+    marker = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}}
+    eventually(lambda: lab.apply(marker), 60)
+
+
+def pod_spec(script, **settings):
+    container = {"name": "main", "image": "busybox:1", "command": ["sh", "-c", script]}
+    return {"containers": [container], "terminationGracePeriodSeconds": 0, **settings}
+
+
+def start_pod(lab, name, node, script="sleep inf"):
+    metadata = {"name": name, "labels": {"app": name}}
+    lab.apply({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec(script, nodeName=node)})
+    lab.run("kubectl", "wait", "--for=condition=Ready", "--timeout=120s", f"pod/{name}")
+
+
+def in_pod(lab, name, script, **options):
+    return lab.kubectl("exec", name, "--", "sh", "-c", script, **options)

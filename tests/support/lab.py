@@ -1,0 +1,119 @@
+"""Drives a lab as a user does, through the command line."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from .models import ROOT, model
+
+KUBEWRIGHT = Path(sys.executable).parent / "kubewright"
+
+
+class LabDriver:
+    def __init__(self, folder, boot=False, changes=None):
+        self.folder = folder / "lab"
+        self.model_file = folder / "model.json"
+        self.boot = boot
+        self.changes = dict(changes or {})
+        self.printed = []
+
+    def command(self, *words):
+        return [str(KUBEWRIGHT), "lab", *map(str, words)]
+
+    @property
+    def environment(self):
+        return os.environ | {"KUBEWRIGHT_LAB": str(self.folder)}
+
+    def run(self, *words, ok=True, stdin=""):
+        """Checks the exit status, unless `ok` is None. `text` of the result is both streams."""
+        result = subprocess.run(
+            self.command(*words),
+            cwd=ROOT,
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=1500,
+        )
+        result.text = result.stdout + result.stderr
+        if ok is not None:
+            assert (result.returncode == 0) == ok, f"lab {words}: status {result.returncode}\n{result.text[-6000:]}"
+        assert "Traceback" not in result.text, result.text[-6000:]
+        if words[0] in ("up", "preview", "pulumi", "destroy") and "--show-secrets" not in words:
+            self.printed.append(result.text)
+        return result
+
+    def write_model(self, changes=None):
+        """Changes add up, as edits of one file do."""
+        self.changes |= changes or {}
+        self.model_file.write_text(json.dumps(model(self.changes)))
+
+    def up(self, changes=None, ok=True):
+        self.write_model(changes)
+        return self.run("up", "--model", self.model_file, *([] if self.boot else ["--no-boot"]), ok=ok)
+
+    def rerun(self, *flags, ok=True):
+        return self.run("pulumi", "up", "--yes", "--skip-preview", *flags, ok=ok)
+
+    def assert_settled(self):
+        self.run("preview", "--model", self.model_file, "--expect-no-changes")
+
+    def outputs(self):
+        return json.loads(self.run("pulumi", "stack", "output", "--json", "--show-secrets").stdout)
+
+    def resources(self, kind=""):
+        return [item for item in json.loads(self.run("resources").stdout) if item["type"].endswith(kind)]
+
+    def journal(self, since=0):
+        return [json.loads(line) for line in self.run("journal").stdout.splitlines()][since:]
+
+    def writes(self, since=0):
+        """Each write in order of its start, as `op` and the last two names in the resource's ID."""
+        entries = sorted(self.journal(since), key=lambda entry: entry["start"])
+        return [f"{entry['op']} {_short(entry['id'])}" for entry in entries]
+
+    def masters(self):
+        return sorted(vm["name"] for vm in self.resources("Compute/virtualMachines"))
+
+    def agents(self):
+        instances = self.resources("virtualMachineScaleSets/virtualMachines")
+        return sorted(instance["properties"]["osProfile"]["computerName"].lower() for instance in instances)
+
+    def kubectl(self, *words, **options):
+        return self.run("kubectl", "--request-timeout=20s", *words, **options).stdout
+
+    def get(self, *words):
+        return json.loads(self.kubectl("get", *words, "--output", "json"))
+
+    def apply(self, *objects):
+        self.kubectl(
+            "apply", "--filename", "-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
+        )
+
+    def shell(self, node, script, **options):
+        return self.run("exec", node, "bash", "-c", script, **options).stdout
+
+    def destroy(self):
+        if self.folder.exists():
+            self.run("destroy")
+
+
+def _short(resource_id):
+    steps = resource_id.split("/")
+    name = steps[-1].replace("k8s-master-57187591-", "master-")
+    return f"{steps[-3].rpartition('-')[2]}/{name}" if steps[-2] == "runCommands" else name
+
+
+def eventually(check, seconds=180):
+    """Repeats `check` until it raises no AssertionError, and returns what it returns."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return check()
+        except AssertionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(1)

@@ -1,0 +1,71 @@
+"""Models for tests: the example, with changes given by dotted path."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from kubewright.model.load import ModelSource
+from kubewright.model.problems import ModelError, dotted
+from kubewright.review import review
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples/three-masters.json"
+SHARED = ROOT.parent / "shared"
+
+_SHORT = {
+    "O": "properties.orchestratorProfile",
+    "K": "properties.orchestratorProfile.kubernetesConfig",
+    "M": "properties.masterProfile",
+    "A": "properties.agentPoolProfiles[0]",
+    "L": "properties.linuxProfile",
+    "P": "properties",
+}
+
+
+def full(path):
+    head, dot, rest = path.partition(".")
+    return _SHORT.get(head, head) + dot + rest
+
+
+def model(changes=None):
+    """A value of None removes the field."""
+    data = json.loads(EXAMPLE.read_text())
+    for path, value in (changes or {}).items():
+        *steps, last = [int(step) if step.isdigit() else step for step in re.findall(r"[^.\[\]]+", full(path))]
+        holder = data
+        for step in steps:
+            holder = holder[step] if isinstance(step, int) else holder.setdefault(step, {})
+        if value is None:
+            holder.pop(last, None)
+        else:
+            holder[last] = value
+    return data
+
+
+def pool(name, count=1, **settings):
+    return {"name": name, "count": count, "vmSize": "Standard_D2s_v5", **settings}
+
+
+def reviewed(changes=None):
+    return review(ModelSource(overlay=model(changes)), "westeurope")
+
+
+def plan(changes=None):
+    return reviewed(changes).plan
+
+
+def errors_of(source):
+    """The errors of a model that must be refused, by dotted path."""
+    with pytest.raises(ModelError) as refusal:
+        review(source, "westeurope")
+    return {dotted(problem.path): problem for problem in refusal.value.problems if problem.severity == "error"}
+
+
+def errors(changes):
+    return errors_of(ModelSource(overlay=model(changes)))
+
+
+def warnings(changes):
+    return {dotted(problem.path): problem for problem in reviewed(changes).warnings}
