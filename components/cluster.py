@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import pulumi
-from pulumi_azure_native import authorization, resources
+from pulumi_azure_native import authorization
 
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import Problems
@@ -18,12 +18,12 @@ from kubewright.render.bundles import admit_bundle, retire_bundle
 from kubewright.review import review
 
 from .agent_pool import AgentPool
+from .anchor import Anchor
 from .identity import Identity
 from .live import LiveCluster
 from .load_balancer import ApiLoadBalancers
 from .masters import Masters
 from .network import Network
-from .part import placed
 from .pki import Pki
 from .state import State
 from .step import Step, any_running_seat
@@ -57,7 +57,9 @@ class Cluster(pulumi.ComponentResource):
         live = LiveCluster(plan, self)
         if live.record:
             problems = Problems(hide_values=has_secrets)
-            check_change(live.record, plan, problems)
+            check_change(
+                live.record, plan, [slot.name for slot in plan.masters.slots if live.is_stopped(slot)], problems
+            )
             problems.raise_errors()
         self._build(name, plan, live)
         self.register_outputs(self.outputs)
@@ -73,13 +75,14 @@ class Cluster(pulumi.ComponentResource):
         return result.plan
 
     def _build(self, name: str, plan: Plan, live: LiveCluster) -> None:
-        state = State(f"{name}-state", plan, self)
-        network = Network(f"{name}-network", plan, self)
+        anchor = Anchor(f"{name}-anchor", plan, self)
+        state = State(f"{name}-state", plan, self, anchor=anchor)
+        network = Network(f"{name}-network", plan, self, anchor=anchor)
         # Deleted before the subnets, so that Azure first sweeps up the load balancers that Kubernetes put in them.
-        node_group = resources.ResourceGroup(
+        node_group = anchor.group(
             f"{name}-nodes",
-            **placed(plan, plan.names.node_group),
-            opts=pulumi.ResourceOptions(parent=self, depends_on=[network.master_subnet, network.agent_subnet]),
+            plan.names.node_group,
+            pulumi.ResourceOptions(parent=self, depends_on=[network.master_subnet, network.agent_subnet]),
         )
         pki = Pki(f"{name}-pki", plan, self)
         masters = Masters(

@@ -6,10 +6,11 @@ The cloud controller adds rules and routes. They survive because the parents' in
 from ipaddress import IPv4Network
 
 import pulumi
-from pulumi_azure_native import network, resources
+from pulumi_azure_native import network
 
 from kubewright.plan.types import API_PORT, Plan
 
+from .anchor import Anchor
 from .part import Part
 
 # The cloud controller's rules start at 500.
@@ -17,10 +18,10 @@ _API_RULE_PRIORITY = 100
 
 
 class Network(Part):
-    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
+    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, anchor: Anchor) -> None:
         super().__init__(name, plan, parent)
         names, addresses = plan.names, plan.addresses
-        self.group = resources.ResourceGroup(name, **self._placed(names.network_group), opts=self._options())
+        self.group = anchor.group(name, names.network_group, self._options())
         placed = self._placed(self.group.name)
         self.vnet = network.VirtualNetwork(
             name,

@@ -25,18 +25,14 @@ class Part(pulumi.ComponentResource):
         return pulumi.ResourceOptions(parent=self, **options)
 
     def _from_model(self, value: T) -> pulumi.Input[T]:
-        return from_model(self._plan, value)
+        """Pulumi says only that some value of the model is secret, so all that may hold one is made secret."""
+        return pulumi.Output.secret(value) if self._plan.has_secrets else value
 
     def _placed(self, group: pulumi.Input[str], tags: Mapping[str, str] | None = None) -> dict[str, Any]:
-        return placed(self._plan, group, tags)
-
-
-def from_model(plan: Plan, value: T) -> pulumi.Input[T]:
-    """Pulumi says only that some value of the model is secret, so all that may hold one is made secret."""
-    return pulumi.Output.secret(value) if plan.has_secrets else value
-
-
-def placed(plan: Plan, group: pulumi.Input[str], tags: Mapping[str, str] | None = None) -> dict[str, Any]:
-    """The arguments that every regional resource takes."""
-    tags = dict(plan.tags if tags is None else tags)
-    return {"resource_group_name": group, "location": plan.location, "tags": from_model(plan, tags) if tags else None}
+        """The arguments that every regional resource takes."""
+        tags = dict(self._plan.tags if tags is None else tags)
+        return {
+            "resource_group_name": group,
+            "location": self._plan.location,
+            "tags": self._from_model(tags) if tags else None,
+        }

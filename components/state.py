@@ -4,19 +4,20 @@ import json
 from collections.abc import Mapping
 
 import pulumi
-from pulumi_azure_native import resources, storage
+from pulumi_azure_native import storage
 
 from kubewright.plan.record import record_of
 from kubewright.plan.types import Plan
 
+from .anchor import Anchor
 from .live import RECORD_KEY
 from .part import Part
 
 
 class State(Part):
-    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
+    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, anchor: Anchor) -> None:
         super().__init__(name, plan, parent)
-        self.group = resources.ResourceGroup(name, **self._placed(plan.names.state_group), opts=self._options())
+        self.group = anchor.group(name, plan.names.state_group, self._options())
         self._account = storage.StorageAccount(
             name,
             account_name=plan.names.storage_account,

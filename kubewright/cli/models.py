@@ -36,6 +36,25 @@ def check(model: Model, as_json: Annotated[bool, typer.Option("--json", help="Fo
 
 
 @app.command()
+def migrate(
+    model: Model,
+    kubernetes_version: Annotated[
+        str | None,
+        typer.Option(metavar="V", help="A release or an exact version. The newest, for an old model, if unset."),
+    ] = None,
+) -> None:
+    """Print today's form of an old model as JSON, and list each change on standard error."""
+    from kubewright.migration import migrate_file
+
+    result = migrate_file(model, kubernetes_version)
+    print(json.dumps(result.model, indent=2))
+    for change in result.changes:
+        print(f"changed: {change}", file=sys.stderr)
+    print_problems(result.remaining)
+    raise typer.Exit(bool(result.remaining))
+
+
+@app.command()
 def render(model: Model, out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Write what each role's machines will receive, decoded and without secrets."""
     from kubewright.render.listing import rendered_files

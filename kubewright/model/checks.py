@@ -34,8 +34,8 @@ def machine_profiles(model: ApiModel) -> Iterator[tuple[KeyPath, MachineProfile]
 def _check_cluster(model: ApiModel, problems: Problems) -> None:
     config, masters = model.kubernetes, model.properties.master_profile
     if config.network_plugin is None:
-        cause = "Unset, this means Azure CNI as in aks-engine, which is not supported yet."
-        problems.error((*KUBERNETES, "networkPlugin"), cause, "Set it to kubenet.")
+        cause = "Unset, this is kubenet. aks-engine's default was Azure CNI, which gave pods addresses of the VNet."
+        problems.warn((*KUBERNETES, "networkPlugin"), cause, "Set it to kubenet.")
     if masters.count == 1:
         problems.warn((*MASTERS, "count"), "The API is down whenever this master is.", "Use 3 in production.", 1)
     if config.gclowthreshold >= config.gchighthreshold:

@@ -9,6 +9,9 @@ import yaml
 
 Verdict = Literal["honoured", "translated", "ignored", "dead", "unsupported"]
 
+ADDON = "addon"
+ADDON_SETTINGS = ("config", "containers", "pools", "data")
+
 _PREFIXES = {
     "O": ("properties.orchestratorProfile",),
     "K": ("properties.orchestratorProfile.kubernetesConfig",),
@@ -17,6 +20,7 @@ _PREFIXES = {
     "R": ("properties.masterProfile", "properties.agentPoolProfiles[]"),
     "E": ("properties.customCloudProfile.environment",),
     "P": ("properties",),
+    "addon": (ADDON,),
 }
 
 
@@ -28,6 +32,7 @@ class Fate:
     accepts: tuple[str, ...] = ()
     translates: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
+    kept: str = ""
 
     def verdict(self, value: object) -> Verdict:
         def among(values: tuple[str, ...]) -> bool:
@@ -52,3 +57,13 @@ def load_fates() -> dict[str, Fate]:
             for full in [f"{prefix}.{rest}" for prefix in _PREFIXES[head]] if head in _PREFIXES else [path]:
                 fates[full] = Fate(**entry)
     return fates
+
+
+def addon_fates() -> dict[str, Fate]:
+    return {path.partition(".")[2]: fate for path, fate in load_fates().items() if path.startswith(f"{ADDON}.")}
+
+
+def addon_state(addon: dict[str, object]) -> str:
+    if addon.get("enabled") is False:
+        return "off"
+    return "configured" if any(addon.get(key) for key in ADDON_SETTINGS) else "on"

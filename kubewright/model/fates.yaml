@@ -2,12 +2,14 @@
 #
 # paths       O: orchestratorProfile  K: its kubernetesConfig  M: masterProfile  A: a pool  R: both  P: properties
 #             E: customCloudProfile.environment. A fate covers everything below its path.
+#             addon.NAME is an item of K.addons, whose value is on, off, or configured if it has settings.
 # accepts     Values that say what kubewright builds anyway.
 # translates  Values that get their successor, with a warning.
 # otherwise   What any other value gets:
 #               translated, ignored  a warning, since the cluster is still what was asked for
 #               dead                 an error, for good
 #               unsupported          an error, until the feature is built
+# kept        Why `migrate` leaves an ignored field in the model.
 # values      For a field of the schema: the only values that `otherwise` is about.
 
 - paths: [id, name, plan, type, P.provisioningState]
@@ -191,6 +193,7 @@
      K.customWindowsPackageURL, K.windowsNodeBinariesURL, K.windowsContainerdURL, K.windowsSdnPluginURL]
   otherwise: ignored
   reason: It concerns Windows pools only.
+  kept: A Windows pool would need it.
 - paths: [R.auditDEnabled, K.kubeReservedCgroup, K.containerRuntimeConfig, P.linuxProfile.secrets]
   accepts: [false]
   otherwise: unsupported
@@ -208,9 +211,6 @@
      K.customKubeSchedulerImage, K.customCcmImage, K.components, K.cloudControllerManagerConfig]
   otherwise: unsupported
   reason: Components run as kubeadm and their charts define them.
-- paths: [K.addons]
-  otherwise: unsupported
-  reason: The add-ons are CoreDNS, kube-proxy and the cloud provider.
 - paths: [K.useManagedIdentity]
   accepts: [true]
   otherwise: unsupported
@@ -221,6 +221,7 @@
 - paths: [P.servicePrincipalProfile]
   otherwise: ignored
   reason: Masters use a managed identity, as in aks-engine unless useManagedIdentity is false.
+  kept: It may be the only copy of a secret.
 - paths: [P.aadProfile]
   otherwise: unsupported
   reason: Users sign in with certificates.
@@ -253,3 +254,35 @@
      E.resourceIdentifiers.synapse, E.resourceIdentifiers.serviceBus]
   otherwise: ignored
   reason: Nothing in the cluster calls that service.
+
+- paths: [addon.coredns, addon.kube-proxy, addon.cloud-node-manager, addon.azure-cloud-provider, addon.ip-masq-agent]
+  accepts: ["on"]
+  otherwise: unsupported
+  reason: It is always on, with its usual settings.
+- paths: [addon.kube-dns]
+  accepts: ["off"]
+  otherwise: translated
+  reason: Cluster DNS is CoreDNS.
+- paths: [addon.tiller]
+  accepts: ["off"]
+  otherwise: ignored
+  reason: Helm has needed no Tiller since version 3.
+- paths: [addon.rescheduler, addon.azure-cni-networkmonitor]
+  accepts: ["off"]
+  otherwise: ignored
+  reason: Today's Kubernetes needs no such helper.
+- paths: [addon.aci-connector, addon.kubernetes-dashboard, addon.scheduled-maintenance]
+  accepts: ["off"]
+  otherwise: dead
+  reason: The version that aks-engine installed does not run on today's Kubernetes.
+  fix: Remove it, and install a successor with Helm.
+- paths:
+    [addon.aad, addon.aad-pod-identity, addon.antrea, addon.appgw-ingress, addon.audit-policy,
+     addon.azure-arc-onboarding, addon.azure-csi-storage-classes, addon.azure-npm-daemonset, addon.azure-policy,
+     addon.azure-storage-classes, addon.azuredisk-csi-driver, addon.azurefile-csi-driver, addon.blobfuse-flexvolume,
+     addon.calico-daemonset, addon.cilium, addon.cluster-autoscaler, addon.container-monitoring,
+     addon.csi-secrets-store, addon.flannel, addon.keyvault-flexvolume, addon.metrics-server,
+     addon.node-problem-detector, addon.nvidia-device-plugin, addon.pod-security-policy, addon.smb-flexvolume]
+  accepts: ["off"]
+  otherwise: unsupported
+  reason: The add-ons are CoreDNS, kube-proxy and the cloud provider.

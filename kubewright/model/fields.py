@@ -77,8 +77,8 @@ Address = Annotated[
 Url = Annotated[
     str,
     matching(
-        r"https?://[A-Za-z0-9.-]+(:\d{1,5})?(/[A-Za-z0-9._~%+=&?/:-]*)?",
-        "This is not an http or https URL without a user name.",
+        r"https?://[A-Za-z0-9.-]+(:\d{1,5})?(/[A-Za-z0-9._~%+=/:-]*)?",
+        "This is not an http or https URL without a user name or query, which would end up in custom data.",
         "Write it like https://mirror.example.com/path.",
     ),
 ]

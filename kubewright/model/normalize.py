@@ -24,9 +24,9 @@ def normalize(node: Node, problems: Problems) -> dict[str, Any]:
     return dict(_value(node, model_shape(), (), problems))
 
 
-def suggestion(word: str, known: Iterable[str]) -> str | None:
+def suggestion(word: str, known: Iterable[str], cutoff: float = 0.75) -> str | None:
     spellings = {name.lower(): name for name in known}
-    close = difflib.get_close_matches(word.lower(), spellings, n=1, cutoff=0.75)
+    close = difflib.get_close_matches(word.lower(), spellings, n=1, cutoff=cutoff)
     return spellings[close[0]] if close else None
 
 

@@ -1,6 +1,7 @@
 """What is wrong with a model, gathered so that the user sees all of it at once."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -107,6 +108,6 @@ def show(path: KeyPath, value: object) -> str | None:
         return None
     names = "".join(step for step in path if isinstance(step, str)).lower().replace("-", "").replace("_", "")
     text = json.dumps(value, default=str, ensure_ascii=False)
-    if any(word in names for word in _SECRET_WORDS) or "PRIVATE KEY" in text or ("://" in text and "@" in text):
+    if any(word in names for word in _SECRET_WORDS) or "PRIVATE KEY" in text or re.search(r"://.*[@?]", text):
         return None
     return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + "..."

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from .fates import Fate, Verdict
-from .problems import KeyPath, Problems
+from .fates import Fate, Verdict, addon_fates, addon_state
+from .normalize import suggestion
+from .problems import KUBERNETES, KeyPath, Problems
 from .shapes import Shape, model_shape
 
 Judge = Callable[[KeyPath, Any, Fate, Verdict], bool]
@@ -33,6 +34,8 @@ def triage(data: dict[str, Any], problems: Problems) -> dict[str, Any]:
 def filter_by_fate(data: Any, keep: Judge, shape: Shape | None = None, path: KeyPath = ()) -> Any:
     """A copy without nulls or the fields for which `keep` says no. It is asked about all but honoured ones."""
     shape = shape or model_shape()
+    if isinstance(data, list) and path == (*KUBERNETES, "addons"):
+        return [addon for index, addon in enumerate(data) if _keeps_addon(addon or {}, keep, (*path, index))]
     if isinstance(data, list) and shape.item:
         return [filter_by_fate(item, keep, shape.item, (*path, index)) for index, item in enumerate(data)]
     if not isinstance(data, dict) or shape.kind == "opaque":
@@ -46,6 +49,19 @@ def filter_by_fate(data: Any, keep: Judge, shape: Shape | None = None, path: Key
         if not child.fate or verdict == "honoured" or keep((*path, key), value, child.fate, verdict):
             kept[key] = filter_by_fate(value, keep, child, (*path, key))
     return kept
+
+
+def _keeps_addon(addon: dict[str, Any], keep: Judge, path: KeyPath) -> bool:
+    name, fates = addon.get("name") or "", addon_fates()
+    if name.lower() not in fates:
+        close = suggestion(name, fates)
+        unknown = Fate("aks-engine had no such add-on.", "dead", f"Did you mean {close}?" if close else "")
+        return keep((*path, "name"), name, unknown, "dead")
+    if not isinstance(addon.get("enabled"), bool | None):
+        unclear = Fate("It is neither on nor off.", "dead", "Use true or false.")
+        return keep((*path, "enabled"), addon["enabled"], unclear, "dead")
+    verdict = fates[name.lower()].verdict(addon_state(addon))
+    return verdict == "honoured" or keep((*path, "name"), name, fates[name.lower()], verdict)
 
 
 def _schema_part(data: Any, shape: Shape, path: KeyPath, problems: Problems) -> Any:

@@ -1,17 +1,18 @@
 """Assembles the plan."""
 
 from dataclasses import asdict
+from ipaddress import collapse_addresses
 
 from kubewright.model.checks import is_address
+from kubewright.model.flags import FlagJudge
 from kubewright.model.problems import KUBERNETES, Problems
 from kubewright.model.schema import ApiModel
 
 from .addresses import plan_addresses
 from .cloud import plan_cloud
-from .flags import plan_flags
 from .machines import MachinePlanner
 from .names import plan_names
-from .software import plan_software
+from .software import minor_of, plan_software
 from .types import Access, ControlPlane, Egress, Plan, Subscription
 
 # Fields of kubernetesConfig that azure.json has under the same name.
@@ -60,7 +61,8 @@ def _plan_access(model: ApiModel, api_name: str) -> Access:
         admin=linux.admin_username,
         ssh_keys=tuple(dict.fromkeys(key.key_data for key in linux.ssh.public_keys)),
         api_name=api_name,
-        api_sources=tuple(str(network) for network in sorted(set(model.kubernetes.api_server_authorized_ranges))),
+        # Azure refuses a rule whose ranges overlap.
+        api_sources=tuple(map(str, collapse_addresses(model.kubernetes.api_server_authorized_ranges))),
         extra_dns_names=tuple(name for name in extra if not is_address(name)),
         extra_addresses=tuple(filter(is_address, extra)),
     )
@@ -70,14 +72,18 @@ def _plan_control_plane(model: ApiModel, version: str, problems: Problems) -> Co
     config = model.kubernetes
     given = config.model_dump(by_alias=True, exclude_none=True)
 
-    def flags(component: str, key: str) -> dict[str, str]:
-        return plan_flags(component, given[key], version, (*KUBERNETES, key), problems)
+    def flags(key: str) -> dict[str, str]:
+        return FlagJudge((*KUBERNETES, key), minor_of(version), problems).accepted(given[key])
 
+    api_server = flags("apiServerConfig")
+    # The flag replaces kubeadm's own, which is what turns NodeRestriction on.
+    if plugins := api_server.get("enable-admission-plugins"):
+        api_server["enable-admission-plugins"] = ",".join(dict.fromkeys(["NodeRestriction", *plugins.split(",")]))
     settings = {key: value for key, value in given.items() if key.startswith(_CLOUD_PROVIDER_KEYS)}
     return ControlPlane(
-        api_server_flags=flags("kube-apiserver", "apiServerConfig"),
-        controller_manager_flags=flags("kube-controller-manager", "controllerManagerConfig"),
-        scheduler_flags=flags("kube-scheduler", "schedulerConfig"),
+        api_server_flags=api_server,
+        controller_manager_flags=flags("controllerManagerConfig"),
+        scheduler_flags=flags("schedulerConfig"),
         etcd_quota_bytes=config.etcd_storage_limit_gb * 2**30,
         proxy_mode=config.kube_proxy_mode,
         cloud_provider_settings=settings | {"disableOutboundSNAT": config.cloud_provider_disable_outbound_snat},

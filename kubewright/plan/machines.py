@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
+from kubewright.model.flags import FlagJudge
 from kubewright.model.labels import Taint, is_restricted, parse_taint
 from kubewright.model.problems import KUBERNETES, MASTERS, POOLS, KeyPath, Problems
 from kubewright.model.schema import AgentPoolProfile, ApiModel, MachineProfile
 
 from .catalog import catalog
-from .flags import plan_flags
 from .names import digest
 from .sizes import size_traits
-from .software import plan_downloads
+from .software import minor_of, plan_downloads
 from .types import POOL_TAG, Addresses, Image, Kubelet, Machine, Masters, Names, Pool, Slot, Software
 
 SCALE_SET_LABEL = "kubewright.io/scale-set"
@@ -96,7 +96,7 @@ class MachinePlanner:
         )
 
     def _flags(self, given: Mapping[str, str], path: KeyPath) -> dict[str, str]:
-        return plan_flags("kubelet", given, self._version, path, self._problems)
+        return FlagJudge(path, minor_of(self._version), self._problems).accepted(given)
 
 
 def _without_unset(value: object) -> object:

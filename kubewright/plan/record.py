@@ -1,10 +1,12 @@
 """What a finished update leaves in Azure, and the changes that are refused in the light of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from typing import Any
 
 from kubewright.model.problems import KUBERNETES, MASTERS, ORCHESTRATOR, KeyPath, Problems
 
+from .names import digest
 from .software import as_numbers
 from .types import Plan
 
@@ -15,6 +17,7 @@ _FIXED_PATHS: dict[str, KeyPath] = {
     "masterSubnet": (*MASTERS, "masterSubnet"),
     "agentSubnet": (*MASTERS, "agentSubnet"),
     "firstMaster": (*MASTERS, "firstConsecutiveStaticIP"),
+    "networkPlugin": (*KUBERNETES, "networkPlugin"),
     "pods": (*KUBERNETES, "clusterSubnet"),
     "services": (*KUBERNETES, "serviceCidr"),
     "dns": (*KUBERNETES, "dnsServiceIP"),
@@ -32,6 +35,7 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "masterSubnet": addresses.master_subnet,
         "agentSubnet": addresses.agent_subnet,
         "firstMaster": addresses.first_master,
+        "networkPlugin": "kubenet",
         "pods": addresses.pods,
         "services": addresses.services,
         "dns": addresses.dns,
@@ -45,11 +49,13 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "kubernetes": plan.software.kubernetes,
         "masters": len(masters.slots),
         "etcdDiskSizeGB": masters.etcd_disk_size_gb,
+        "masterVms": _restarting_settings(plan),
         "fixed": {key: str(value) for key, value in fixed.items()},
     }
 
 
-def check_change(before: Mapping[str, Any], plan: Plan, problems: Problems) -> None:
+def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], problems: Problems) -> None:
+    """`stopped` names the masters whose VMs are not running."""
     if before["format"] > RECORD_FORMAT:
         problems.error((), "A newer kubewright last updated this cluster.", "Upgrade kubewright.")
         return
@@ -63,7 +69,17 @@ def check_change(before: Mapping[str, Any], plan: Plan, problems: Problems) -> N
     if after["etcdDiskSizeGB"] < before["etcdDiskSizeGB"]:
         cause, fix = "Azure cannot shrink a disk.", f"Use {before['etcdDiskSizeGB']} or more."
         problems.error((*KUBERNETES, "etcdDiskSizeGB"), cause, fix, after["etcdDiskSizeGB"])
+    if stopped and after["masterVms"] != before["masterVms"]:
+        cause = f"This change restarts each master, which could lose the quorum while {', '.join(stopped)} is stopped."
+        problems.error(MASTERS, cause, "Start it first.")
     _check_version(before["kubernetes"], after["kubernetes"], problems)
+
+
+def _restarting_settings(plan: Plan) -> str:
+    """A digest of what Azure restarts or replaces a VM for, before any converge could object."""
+    machine, access = plan.masters.machine, plan.access
+    disk = [machine.os_disk_size_gb, machine.os_disk_caching]
+    return digest([machine.size, astuple(machine.image), disk, access.admin, access.ssh_keys])[:16]
 
 
 def _check_version(running: str, wanted: str, problems: Problems) -> None:

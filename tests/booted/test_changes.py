@@ -24,7 +24,7 @@ FIRST = {
     "K.kubeletConfig": {
         "--log-flush-frequency": "7s",
         "--seccomp-default": "false",
-        "--image-credential-provider-bin-dir": AWKWARD,
+        "--volume-plugin-dir": f"/tmp/{AWKWARD}",
     },
     "A.count": 1,
     "A.customNodeLabels": {"team": "blue", "node-role.kubernetes.io/worker": ""},
@@ -49,9 +49,7 @@ def test_settings_reach_the_machines_as_written(lab):
     (agent,), (master,) = lab.agents(), lab.masters()
     arguments = "tr '\\0' '\\n' </proc/$(pidof {})/cmdline"
     assert f"--audit-log-path=/tmp/{AWKWARD}" in lab.shell(master, arguments.format("kube-apiserver")).splitlines()
-    assert (
-        f"--image-credential-provider-bin-dir={AWKWARD}" in lab.shell(agent, arguments.format("kubelet")).splitlines()
-    )
+    assert f"--volume-plugin-dir=/tmp/{AWKWARD}" in lab.shell(agent, arguments.format("kubelet")).splitlines()
     assert lab.shell(agent, "sysctl --values net.core.somaxconn") == "12345\n"
     assert lab.get("node", agent)["metadata"]["labels"].items() >= FIRST["A.customNodeLabels"].items()
     assert "table ip kube-proxy" in lab.shell(agent, "nft list tables")

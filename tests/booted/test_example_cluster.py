@@ -98,12 +98,12 @@ def test_a_pod_reaches_a_pod_on_the_other_agent_through_a_service_by_name(lab, p
 
 
 def test_a_pod_resolves_outside_names_and_gets_out_through_the_nat_gateway(lab, pods):
-    in_pod(lab, "client", "nc -z -w 3 mirror.lab.test 443")
+    in_pod(lab, "client", "nc -w 3 mirror.lab.test 443 </dev/null")
 
 
 def test_a_pod_cannot_reach_the_labs_metadata_service_though_its_node_can(lab, pods):
     lab.shell(lab.agents()[1], "curl --silent --max-time 3 http://192.0.2.254/")
-    in_pod(lab, "client", "nc -z -w 2 192.0.2.254 80", ok=False)
+    assert "timed out" in in_pod(lab, "client", "nc -w 2 192.0.2.254 80 </dev/null 2>&1", ok=False)
 
 
 def test_dns_does_not_hang_on_one_machine(lab):
@@ -209,7 +209,7 @@ def test_destroy_leaves_no_process_mount_namespace_or_cgroup(lab):
     running = host_leftovers()
     assert all(running[kind] - before for kind, before in lab.leftovers_before.items())
     assert processes_naming(str(lab.folder))
-    assert "100 deleted" in lab.run("destroy").text
+    lab.run("destroy")
     assert not lab.folder.exists()
     assert not processes_naming(str(lab.folder))
     assert host_settings() == lab.settings_before

@@ -1,6 +1,5 @@
 """The components under Pulumi's mocks, for Azure's public cloud: nothing here is the lab's."""
 
-import asyncio
 import base64
 import json
 
@@ -8,54 +7,7 @@ import pulumi
 import pytest
 from pulumi.runtime import rpc
 
-from components import Cluster
-from tests.support.models import model
-
-SUBSCRIPTION = "11111111-1111-1111-1111-111111111111"
-
-
-class Azure(pulumi.runtime.Mocks):
-    def __init__(self, read_failure):
-        self.read_failure = read_failure
-        self.resources = []
-
-    def new_resource(self, args):
-        self.resources.append(args)
-        inputs = args.inputs
-        name = next((value for key, value in reversed(inputs.items()) if key.endswith("Name")), args.name)
-        outputs = {"name": name, "certPem": f"CERT {args.name}", "certRequestPem": "REQUEST", "publicKeyPem": "PUBLIC"}
-        if "identity" in inputs:
-            outputs["identity"] = {"type": "UserAssigned"}  # The input's list of identities is a map in the output.
-        return f"/{args.name}", outputs | {
-            "privateKeyPem": f"KEY {args.name};",
-            "result": "s3cr3ts3cr3ts3cr",
-            "principalId": "p",
-        }
-
-    def call(self, args):
-        if args.token.endswith("getClientConfig"):
-            return {"subscriptionId": SUBSCRIPTION, "tenantId": "tenant"}
-        return {}, [("", self.read_failure)]
-
-    def inputs(self, kind):
-        return [resource.inputs for resource in self.resources if resource.typ.endswith(f":{kind}")]
-
-
-def declare(names=("cluster",), read_failure='Status=404 Code="ResourceGroupNotFound"', changes=None):
-    asyncio.set_event_loop(asyncio.new_event_loop())
-    azure = Azure(read_failure)
-    pulumi.runtime.set_mocks(azure, preview=False)
-
-    @pulumi.runtime.test
-    def program():
-        for name in names:
-            azure.cluster = Cluster(
-                name, api_model=model({"M.dnsPrefix": name} | (changes or {})), location="West Europe"
-            )
-        return azure.cluster.kubeconfig.apply(lambda text: setattr(azure, "kubeconfig", text))
-
-    program()
-    return azure
+from tests.components.mocks import SUBSCRIPTION, declare
 
 
 def public_part(value):

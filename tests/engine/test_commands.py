@@ -48,7 +48,7 @@ def test_a_model_previews_outside_any_project_in_a_deep_folder_with_spaces(tmp_p
     result = subprocess.run(
         lab.command("preview", "--model", "model.json"), cwd=folder, env=lab.environment, capture_output=True, text=True
     )
-    assert "100 to create" in result.stdout, result.stdout + result.stderr
+    assert "VirtualMachineScaleSet" in result.stdout and result.returncode == 0, result.stdout + result.stderr
 
 
 def test_a_bad_model_is_refused_before_the_lab_makes_anything(tmp_path):

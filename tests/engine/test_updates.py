@@ -136,6 +136,20 @@ def test_what_a_running_cluster_cannot_survive_is_refused_before_any_write(lab):
     assert lab.writes(lab.since) == []
 
 
+@pytest.mark.parametrize(("path", "value"), [("M.dnsPrefix", "renamed"), ("location", "northeurope")])
+def test_a_change_that_would_delete_the_cluster_is_refused_before_any_write(lab, path, value):
+    lab.write_model({path: value})
+    for result in (lab.run("preview", "--model", lab.model_file, ok=False), lab.up(ok=False)):
+        assert f"{path.removeprefix('M.')}: This is " in result.text
+    assert lab.writes(lab.since) == []
+
+
+def test_no_master_is_restarted_while_another_is_stopped(lab):
+    lab.run("fault", "stop", f"{MASTER}-2")
+    assert f"{MASTER}-2 is stopped" in lab.up({"M.vmSize": "Standard_D4s_v5"}, ok=False).text
+    assert lab.writes(lab.since) == []
+
+
 def test_a_bad_model_in_stack_config_names_the_field_without_a_traceback(lab):
     lab.run("pulumi", "config", "set", "--path", "apiModel.properties.masterProfile.count", "2")
     assert "properties.masterProfile.count = 2: " in lab.run("pulumi", "preview", ok=False).text

@@ -1,5 +1,6 @@
 """Models for tests: the example, with changes given by dotted path."""
 
+import copy
 import json
 import re
 from pathlib import Path
@@ -29,9 +30,9 @@ def full(path):
     return _SHORT.get(head, head) + dot + rest
 
 
-def model(changes=None):
+def model(changes=None, base=None):
     """A value of None removes the field."""
-    data = json.loads(EXAMPLE.read_text())
+    data = base or json.loads(EXAMPLE.read_text())
     for path, value in (changes or {}).items():
         *steps, last = [int(step) if step.isdigit() else step for step in re.findall(r"[^.\[\]]+", full(path))]
         holder = data
@@ -40,7 +41,7 @@ def model(changes=None):
         if value is None:
             holder.pop(last, None)
         else:
-            holder[last] = value
+            holder[last] = copy.deepcopy(value)
     return data
 
 

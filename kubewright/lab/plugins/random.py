@@ -1,5 +1,6 @@
 """The random plugin."""
 
+import base64
 import secrets
 import string
 
@@ -21,6 +22,13 @@ def random_password(inputs: Properties) -> tuple[str, Properties]:
     return "none", {"result": "".join(secrets.choice(alphabet) for _ in range(inputs["length"]))}
 
 
+def random_id(inputs: Properties) -> tuple[str, Properties]:
+    value = secrets.token_bytes(inputs["byteLength"])
+    return base64.urlsafe_b64encode(value).decode().rstrip("="), {"hex": value.hex()}
+
+
 class Random(LocalResources):
     def __init__(self) -> None:
-        super().__init__({"random:index/randomPassword:RandomPassword": random_password})
+        super().__init__(
+            {"random:index/randomPassword:RandomPassword": random_password, "random:index/randomId:RandomId": random_id}
+        )

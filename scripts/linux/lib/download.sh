@@ -14,7 +14,7 @@ try_fetch() {
   http "$output" --location "$url" || result=$?
   case $result in
     0) ;;
-    60) fail "The TLS certificate of ${url%%\?*} is not trusted." \
+    60) fail "The TLS certificate of $url is not trusted." \
       "Add its CA to customCloudProfile.customCloudRootCertificates." ;;
     6 | 7 | 28) echo "${EXIT_CODES[outbound]}" >"$RUN/code" && return 1 ;;
     *) return 1 ;;
@@ -23,12 +23,12 @@ try_fetch() {
   case $STATUS in
     200) ;;
     408 | 429 | 5??) echo "HTTP $STATUS" && return 1 ;;
-    *) fail "${url%%\?*} answered HTTP $STATUS." "Check the version, the mirror and kubernetesConfig.downloads." ;;
+    *) fail "$url answered HTTP $STATUS." "Check the version, the mirror and kubernetesConfig.downloads." ;;
   esac
 }
 
 fetch() {
-  wait_for "${1%%\?*}" "Check that the machine can resolve and reach that host." try_fetch "$1" "$2"
+  wait_for "$1" "Check that the machine can resolve and reach that host." try_fetch "$1" "$2"
 }
 
 # listed_digest FILE NAME: a checksum file holds one bare digest, or a digest and a name on each line.
@@ -53,7 +53,7 @@ ensure_download() {
   fi
   fetch "$url" "$work/file"
   actual=$(openssl dgst -sha256 -r "$work/file")
-  [[ ${actual:0:64} == "$expected" ]] || fail "${url%%\?*} has the SHA-256 digest ${actual:0:64}, not $expected." \
+  [[ ${actual:0:64} == "$expected" ]] || fail "$url has the SHA-256 digest ${actual:0:64}, not $expected." \
     "Find out why the file differs before you change kubernetesConfig.downloads.$name.sha256."
   place_download "$work" "$ROOT$destination" "$unpack"
   echo "$url $3" >"$stamp"

@@ -103,7 +103,7 @@ report() {
 }
 
 redact() {
-  sed -E 's/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/[token]/g; s/eyJ[A-Za-z0-9._-]{20,}/[token]/g; s/([?&]sig=)[^& ]+/\1[signature]/g'
+  sed -E 's/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/[token]/g; s/eyJ[A-Za-z0-9._-]{20,}/[token]/g'
 }
 
 unit_log() {

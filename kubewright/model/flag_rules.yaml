@@ -1,0 +1,73 @@
+# What --help does not say about a component's flags. flags.json has what it does say.
+#
+# removed  Flags of earlier releases. They are dropped with a warning.
+# owned    Flags that wire the cluster together. They are dropped with a warning, since kubewright's value does their job.
+# fixed    Flags with the one value that works. Any other is an error.
+# files    Flags that name a file, which no machine would have.
+
+kubelet:
+  removed:
+    allow-privileged azure-container-registry-config cadvisor-port cloud-config cni-bin-dir cni-cache-dir cni-conf-dir
+    container-runtime docker-endpoint dynamic-config-dir experimental-dockershim-root-directory
+    image-pull-progress-deadline keep-terminated-pod-volumes logtostderr network-plugin network-plugin-mtu
+    non-masquerade-cidr register-schedulable
+  # pod-infra-container-image does nothing up to 1.34, and stops the kubelet from 1.35 on.
+  owned:
+    bootstrap-kubeconfig cert-dir cgroup-driver client-ca-file cloud-provider cluster-dns config
+    container-runtime-endpoint hostname-override kubeconfig pod-infra-container-image pod-manifest-path provider-id
+    rotate-certificates tls-cert-file tls-private-key-file
+  fixed:
+    {anonymous-auth: "false", authorization-mode: Webhook, cluster-domain: cluster.local, healthz-port: "10248",
+     register-node: "true", rotate-server-certificates: "false"}
+  files: config-dir image-credential-provider-bin-dir image-credential-provider-config
+  instead:
+    node-labels: Set customNodeLabels on the pool.
+    register-with-taints: Set customNodeTaints on the pool.
+    node-ip: A node's address is its NIC's.
+
+kube-apiserver:
+  removed:
+    cloud-config cloud-provider experimental-encryption-provider-config insecure-bind-address insecure-port
+    kubelet-https logtostderr repair-malformed-updates service-account-api-audiences
+  # Azure's health probe and kubeadm's probes read /readyz without credentials.
+  owned:
+    advertise-address anonymous-auth bind-address client-ca-file enable-bootstrap-token-auth etcd-cafile etcd-certfile
+    etcd-keyfile etcd-servers kubelet-client-certificate kubelet-client-key proxy-client-cert-file proxy-client-key-file
+    requestheader-allowed-names requestheader-client-ca-file secure-port service-account-key-file
+    service-account-signing-key-file service-cluster-ip-range tls-cert-file tls-private-key-file
+  fixed: {authorization-mode: "Node,RBAC", allow-privileged: "true", storage-backend: etcd3}
+  files:
+    admission-control-config-file audit-policy-file audit-webhook-config-file authentication-config
+    authentication-token-webhook-config-file authorization-config authorization-policy-file
+    authorization-webhook-config-file egress-selector-config-file encryption-provider-config
+    kubelet-certificate-authority oidc-ca-file peer-ca-file tls-sni-cert-key token-auth-file tracing-config-file
+  renamed: {service-account-api-audiences: api-audiences, admission-control: enable-admission-plugins}
+
+kube-controller-manager:
+  removed: address experimental-cluster-signing-duration logtostderr pod-eviction-timeout port
+  # Routes and pod ranges are the cloud controller's.
+  owned:
+    allocate-node-cidrs authentication-kubeconfig authorization-kubeconfig bind-address client-ca-file cloud-config
+    cloud-provider cluster-cidr cluster-name cluster-signing-cert-file cluster-signing-key-file configure-cloud-routes
+    kubeconfig node-cidr-mask-size requestheader-client-ca-file root-ca-file route-reconciliation-period secure-port
+    service-account-private-key-file service-cluster-ip-range
+  fixed: {leader-elect: "true", use-service-account-credentials: "true"}
+  files: leader-migration-config tls-cert-file tls-private-key-file
+  renamed: {experimental-cluster-signing-duration: cluster-signing-duration}
+
+kube-scheduler:
+  removed: address logtostderr port
+  owned: authentication-kubeconfig authorization-kubeconfig bind-address kubeconfig secure-port
+  fixed: {leader-elect: "true"}
+  files: client-ca-file config tls-cert-file tls-private-key-file write-config-to
+
+removedAdmissionPlugins:
+  DenyEscalatingExec DenyExecOnPrivileged Initializers PersistentVolumeLabel PodPreset PodSecurityPolicy
+  SecurityContextDeny
+
+# Gates that aks-engine's models set, and that today's releases refuse or cannot switch.
+oldGates:
+  Accelerators CSIMigration CSIMigrationAzureDisk CSIMigrationAzureFile DebugContainers DevicePlugins
+  DynamicKubeletConfig EndpointSlice EphemeralContainers IPv6DualStack LegacyNodeRoleBehavior
+  LegacyServiceAccountTokenNoAutoGeneration LocalStorageCapacityIsolation MountPropagation NodeDisruptionExclusion
+  PodPriority PodSecurity ServiceNodeExclusion TaintBasedEvictions VolumeSnapshotDataSource

@@ -1,0 +1,134 @@
+"""Rewrites docs/model-reference.md and docs/api-model.schema.json from the schema and the fates."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from kubewright.model.fates import Fate, load_fates
+from kubewright.model.schema import ApiModel
+from kubewright.model.shapes import Shape, model_shape
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+_INTRODUCTION = """# Model reference
+
+<!-- Written by tools/write_reference.py from kubewright/model/schema.py and fates.yaml. -->
+
+For completion in an editor, point `$schema` at [api-model.schema.json](api-model.schema.json).
+[Writing a model](models.md) says how files are read, merged, checked and migrated.
+"""
+_VERDICTS = {
+    "honoured": "honoured",
+    "translated": "translated, with a warning",
+    "ignored": "no effect, with a warning",
+    "dead": "refused",
+    "unsupported": "refused: not supported yet",
+}
+
+
+def json_schema() -> dict[str, Any]:
+    """Fields outside the schema are listed too, so that an editor says what becomes of them."""
+    schema = ApiModel.model_json_schema()
+    _add_fates(schema, model_shape(), schema["$defs"])
+    schema["properties"]["$schema"] = {"type": "string"}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _definition(field: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any] | None:
+    reference = field.get("items", field).get("$ref")
+    return dict(definitions[reference.rpartition("/")[2]]) if reference else None
+
+
+def _add_fates(section: dict[str, Any], shape: Shape, definitions: dict[str, Any]) -> None:
+    for key, child in shape.fields.items():
+        if not child.in_schema:
+            section["properties"][key] = (
+                {"description": f"{_outcome(child.fate)} {child.fate.reason}"} if child.fate else {}
+            )
+        elif inner := _definition(section["properties"][key], definitions):
+            section["properties"][key].pop("default", None)
+            _add_fates(inner, child.item or child, definitions)
+
+
+def _outcome(fate: Fate) -> str:
+    cases = [(fate.accepts, "honoured"), (fate.translates, "translated"), (fate.values, fate.otherwise)]
+    parts = [f"{', '.join(f'`{v}`' for v in values)}: {_VERDICTS[verdict]}." for values, verdict in cases if values]
+    if not fate.values and fate.otherwise != "honoured":
+        parts.append(f"{'Otherwise ' if parts else ''}{_VERDICTS[fate.otherwise]}.".capitalize())
+    return " ".join(parts)
+
+
+def _kind(field: dict[str, Any]) -> str:
+    field = field.get("anyOf", [field])[0]
+    if choices := field.get("enum") or ("const" in field and [field["const"]]):
+        return ", ".join(f"`{choice}`" for choice in choices)
+    if "minimum" in field:
+        return (
+            f"{field['minimum']:g} to {field['maximum']:g}" if "maximum" in field else f"{field['minimum']:g} or more"
+        )
+    return {"array": "list", "object": "map", "boolean": "true or false"}.get(field.get("type", ""), "text")
+
+
+def _sections(section: dict[str, Any], path: str, definitions: dict[str, Any], seen: dict[str, str]) -> Iterator[str]:
+    rows, inner_sections = [], []
+    for key, field in section["properties"].items():
+        inner = _definition(field, definitions)
+        here = f"{path}.{key}".lstrip(".") + "[]" * ("items" in field)
+        is_set = field.get("default") not in (None, [], {}) and not inner
+        default = (
+            "required" if key in section.get("required", ()) else f"`{json.dumps(field['default'])}`" if is_set else ""
+        )
+        kind = _kind(field)
+        if inner:
+            if inner["title"] not in seen:
+                seen[inner["title"]] = here
+                inner_sections.append((inner, here))
+            kind = (
+                f"[{'list' if 'items' in field else 'object'}](#{re.sub(r'[^a-z]', '', seen[inner['title']].lower())})"
+            )
+        rows.append(f"| `{key}` | {kind} | {default} | {field.get('description') or (inner or {})['description']} |")
+    yield "\n".join(
+        [
+            f"## {f'`{path}`' if path else 'Top level'}",
+            "",
+            "| Field | Value | Default | Meaning |",
+            "| --- " * 4 + "|",
+            *rows,
+        ]
+    )
+    for inner, here in inner_sections:
+        yield from _sections(inner, here, definitions, seen)
+
+
+def reference_page() -> str:
+    schema = ApiModel.model_json_schema()
+    paths: dict[Fate, list[str]] = {}
+    for path, fate in load_fates().items():
+        paths.setdefault(fate, []).append(
+            f"`{path.removeprefix('properties.').replace('orchestratorProfile.kub', 'kub')}`"
+        )
+    fates = [
+        "## The other fields of aks-engine",
+        "",
+        "`addon.NAME` is an item of `kubernetesConfig.addons`. Under a master's or a pool's own `kubernetesConfig`,",
+        "every field but `kubeletConfig` has no effect and draws a warning.",
+        "",
+        "| Field | Fate | Why |",
+        "| --- " * 3 + "|",
+        *(f"| {'<br>'.join(names)} | {_outcome(fate)} | {fate.reason} |" for fate, names in paths.items()),
+    ]
+    return "\n\n".join([_INTRODUCTION.strip(), *_sections(schema, "", schema["$defs"], {}), "\n".join(fates)]) + "\n"
+
+
+def generated_files() -> dict[Path, str]:
+    return {
+        DOCS / "model-reference.md": reference_page(),
+        DOCS / "api-model.schema.json": json.dumps(json_schema(), indent=1) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for file, text in generated_files().items():
+        file.write_text(text, encoding="utf-8")
