@@ -40,4 +40,6 @@ class Anchor(Part):
         self.register_outputs({})
 
     def group(self, name: str, azure_name: str, opts: pulumi.ResourceOptions) -> resources.ResourceGroup:
-        return resources.ResourceGroup(name, **self._placed(azure_name) | {"location": self._location}, opts=opts)
+        arguments = self._placed(azure_name)
+        arguments["location"] = self._location
+        return resources.ResourceGroup(name, **arguments, opts=opts)

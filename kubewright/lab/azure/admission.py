@@ -14,7 +14,12 @@ def new_document(handler: Handler, resource_id: str, body: Document, old: Docume
     valid = re.fullmatch(handler.name_pattern, name, re.ASCII)
     refuse_if(not valid, "InvalidResourceName", f"'{name}' is not a valid name for {handler.kind}.")
     resource_id = old["id"] if old else resource_id
-    new = body | {"id": resource_id, "name": name, "type": handler.kind, PRIVATE: dict(old[PRIVATE]) if old else {}}
+    new: Document = body | {
+        "id": resource_id,
+        "name": name,
+        "type": handler.kind,
+        PRIVATE: dict(old[PRIVATE]) if old else {},
+    }
     new.setdefault("properties", {}).pop("provisioningState", None)
     if handler.regional:
         refuse_if(not new.get("location"), "LocationRequired", "The location property is required.")

@@ -27,8 +27,12 @@ def flatten(value: Any) -> Any:
     return flat | hoisted
 
 
+def _parts(shape: Any) -> tuple[Any, Any]:
+    return (shape[0], shape[1]) if isinstance(shape, list) else (shape, None)
+
+
 def _check(shape: Any, value: Any, path: str) -> None:
-    form, detail = shape if isinstance(shape, list) else (shape, None)
+    form, detail = _parts(shape)
     expected = _CONTAINERS.get(form) or _PYTHON_TYPES[form]
     if not isinstance(value, expected) or (form in ("int", "float") and isinstance(value, bool)):
         raise AzureError(400, "InvalidRequestContent", f"'{path}' must be of type {form}.")
@@ -49,7 +53,7 @@ def _check(shape: Any, value: Any, path: str) -> None:
 
 
 def _nest(shape: Any, value: Any) -> Any:
-    form, detail = shape if isinstance(shape, list) else (shape, None)
+    form, detail = _parts(shape)
     if form == "list" and isinstance(value, list):
         return [_nest(detail, item) for item in value]
     if form == "map" and isinstance(value, list):

@@ -79,7 +79,9 @@ class _Servicer(proto.ResourceProviderServicer):
         replacing = self._stand_in.replacing(_token(request), set(map(_top, found)), _plain(request.olds))
         found |= dict.fromkeys(replacing - set(map(_top, found)), "UPDATE")
         detailed = {
-            path: proto.PropertyDiff(kind=kind + "_REPLACE" * (_top(path) in replacing), inputDiff=True)
+            path: proto.PropertyDiff(
+                kind=proto.PropertyDiff.Kind.Value(kind + "_REPLACE" * (_top(path) in replacing)), inputDiff=True
+            )
             for path, kind in found.items()
         }
         return proto.DiffResponse(

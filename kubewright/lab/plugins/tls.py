@@ -14,7 +14,7 @@ from .diff import Properties
 from .local import LocalResources
 
 _PEM = serialization.Encoding.PEM
-_CURVES = {"P224": ec.SECP224R1, "P256": ec.SECP256R1, "P384": ec.SECP384R1, "P521": ec.SECP521R1}
+_CURVES = {"P224": ec.SECP224R1(), "P256": ec.SECP256R1(), "P384": ec.SECP384R1(), "P521": ec.SECP521R1()}
 _SUBJECT = {"organization": NameOID.ORGANIZATION_NAME, "commonName": NameOID.COMMON_NAME}
 _EXTENDED_USES = {"server_auth": ExtendedKeyUsageOID.SERVER_AUTH, "client_auth": ExtendedKeyUsageOID.CLIENT_AUTH}
 # In the order of x509.KeyUsage's arguments.
@@ -36,7 +36,7 @@ def private_key(inputs: Properties) -> tuple[str, Properties]:
     if inputs["algorithm"] == "RSA":
         key = rsa.generate_private_key(65537, inputs.get("rsaBits", 2048))
     elif inputs["algorithm"] == "ECDSA":
-        key = ec.generate_private_key(_CURVES[inputs.get("ecdsaCurve", "P224")]())
+        key = ec.generate_private_key(_CURVES[inputs.get("ecdsaCurve", "P224")])
     else:
         raise ValueError(f"the lab does not model the algorithm {inputs['algorithm']}")
     public = key.public_key().public_bytes(_PEM, serialization.PublicFormat.SubjectPublicKeyInfo)

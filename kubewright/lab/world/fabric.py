@@ -129,19 +129,19 @@ class Fabric:
 
     def _backends(self, rules: list[BalancingRule], members: list[Port]) -> Iterator[tuple[BalancingRule, list[str]]]:
         """A stopped machine stays a backend until its probe has failed."""
-        probers = {}
+        wanted: set[Target] = set()
         for rule in rules:
             addresses = [port.address for port in members if rule.pool in port.pools]
             if rule.probe:
                 targets = [Target.of(address, rule.probe) for address in addresses]
                 for target in targets:
-                    if target not in probers:
-                        probers[target] = self._probers.pop(target, None) or Prober(self._name, target, self.sync)
-                addresses = [target.address for target in targets if probers[target].healthy]
+                    if target not in self._probers:
+                        self._probers[target] = Prober(self._name, target, self.sync)
+                wanted.update(targets)
+                addresses = [target.address for target in targets if self._probers[target].healthy]
             yield rule, addresses
-        for prober in self._probers.values():
-            prober.stop()
-        self._probers = probers
+        for target in self._probers.keys() - wanted:
+            self._probers.pop(target).stop()
 
 
 def _link(port: Port) -> str:

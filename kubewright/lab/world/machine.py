@@ -57,7 +57,11 @@ class Machine:
             stack.callback(self._power_off)
             self.leader = self._wait_for_provisioning()
             self._undo = stack.pop_all()
-        threading.Thread(target=lambda: self._process.wait() == _REBOOT_STATUS and on_reboot(), daemon=True).start()
+        threading.Thread(target=self._watch, args=(on_reboot,), daemon=True).start()
+
+    def _watch(self, on_reboot: Callable[[], None]) -> None:
+        if self._process.wait() == _REBOOT_STATUS:
+            on_reboot()
 
     def stop(self) -> None:
         """Like pulling the plug."""
