@@ -99,7 +99,7 @@ class Cluster(pulumi.ComponentResource):
             ),
             pki=pki,
         )
-        pools = [AgentPool(f"{name}-{pool.scale_set}", plan, self, pool=pool) for pool in plan.pools]
+        pools = [AgentPool(f"{name}-{pool.set_name}", plan, self, pool=pool) for pool in plan.pools]
 
         tokens = pulumi.Output.all(*(pool.token_secret for pool in pools))
         admit_seat = any_running_seat(live, plan, "admit")
@@ -108,14 +108,14 @@ class Cluster(pulumi.ComponentResource):
             plan,
             self,
             seat=admit_seat,
-            bundle=admit_bundle(plan, admit_seat.slot),
+            bundle=admit_bundle(plan),
             after=[masters.steps[-1].command],
             triggers=[step.fingerprint for step in masters.steps],
             secrets=tokens.apply(lambda secrets: {"tokens": token_manifest(plan, secrets)}),
         )
-        scale_sets = [
-            pool.create_scale_set(node_group.name, network, pki.ca_certificate, admit.command) for pool in pools
-        ]
+        joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
+        for pool in pools:
+            joined |= pool.create_machines(live, node_group.name, network, pki.ca_certificate, admit.command)
         # An update must not succeed while a master is stopped, even if nothing else has changed.
         retire_seat = any_running_seat(live, plan, "retire", again=any(map(live.is_stopped, plan.masters.slots)))
         retire = Step(
@@ -124,8 +124,8 @@ class Cluster(pulumi.ComponentResource):
             self,
             seat=retire_seat,
             bundle=retire_bundle(plan),
-            after=[admit.command, *scale_sets],
-            triggers=[admit.fingerprint, *(scale_set.unique_id for scale_set in scale_sets)],
+            after=[admit.command, *joined],
+            triggers=[admit.fingerprint, *joined.values()],
         )
         state.write_record({"admit": admit_seat.term, "retire": retire_seat.term}, after=retire.command)
         self._set_outputs(plan, pki, network)
@@ -140,7 +140,7 @@ class Cluster(pulumi.ComponentResource):
             "kubernetesVersion": plan.software.kubernetes,
             "resourceGroups": {"state": names.state_group, "network": names.network_group, "nodes": names.node_group},
             "masterAddresses": {slot.name: str(slot.address) for slot in plan.masters.slots},
-            "scaleSets": {pool.name: pool.scale_set for pool in plan.pools},
+            "poolSets": {pool.name: pool.set_name for pool in plan.pools},
             "egressAddresses": [address.ip_address for address in network.egress_addresses],
             "certificateExpiry": pki.expiry,
         }

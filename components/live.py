@@ -32,28 +32,27 @@ class LiveCluster:
         self._names = plan.names
         self._options = pulumi.InvokeOptions(parent=parent)
         self.record = self._read_record()
-        states = {slot.index: self._read_power_state(slot) for slot in plan.masters.slots}
-        self._running = {index: state == "running" for index, state in states.items() if state is not None}
+        self._masters = {slot.name: self._read_power_state(slot) for slot in plan.masters.slots}
 
     @property
     def may_exist(self) -> bool:
         """True also after a first update that failed, since its masters may already hold data."""
-        return self.record is not None or bool(self._running)
+        return self.record is not None or any(self._masters.values())
 
     def is_stopped(self, slot: Slot) -> bool:
         """A VM that does not exist is not stopped: this update creates it."""
-        return not self._running.get(slot.index, True)
+        return self._masters[slot.name] not in (None, "running")
 
-    def last_run(self, slot: Slot, name: str) -> LastRun | None:
-        if slot.index not in self._running:
+    def last_run(self, vm: str, name: str) -> LastRun | None:
+        if not self._masters.get(vm, self.may_exist):
             return None
         command = _unless_missing(
             lambda: compute.get_virtual_machine_run_command_by_virtual_machine(
                 resource_group_name=self._names.node_group,
-                vm_name=slot.name,
+                vm_name=vm,
                 run_command_name=name,
-                # The instance view comes from the guest agent.
-                expand=None if self.is_stopped(slot) else "instanceView",
+                # The instance view comes from the guest agent, so it is asked only of a VM that is known to run.
+                expand="instanceView" if self._masters.get(vm) == "running" else None,
                 opts=self._options,
             )
         )

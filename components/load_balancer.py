@@ -1,4 +1,4 @@
-"""The API's two load balancers: a public one for people, and an internal one for agents."""
+"""The API's load balancers: an internal one for agents and, unless the cluster is private, a public one."""
 
 import pulumi
 from pulumi_azure_native import network
@@ -15,19 +15,20 @@ class ApiLoadBalancers(Part):
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, cluster_network: Network) -> None:
         super().__init__(name, plan, parent)
         self._network = cluster_network
-        public = network.FrontendIPConfigurationArgs(
-            name="api", public_ip_address=network.PublicIPAddressArgs(id=cluster_network.api_address.id)
-        )
         internal = network.FrontendIPConfigurationArgs(
             name="api",
             subnet=network.SubnetArgs(id=cluster_network.master_subnet.id),
             private_ip_allocation_method=network.IPAllocationMethod.STATIC,
             private_ip_address=str(plan.addresses.internal_api),
         )
-        self.backend_pool_ids = [
-            self._balancer("public", plan.names.public_load_balancer, public, PUBLIC_API_PORT),
-            self._balancer("internal", plan.names.internal_load_balancer, internal, API_PORT),
-        ]
+        self.backend_pool_ids = [self._balancer("internal", plan.names.internal_load_balancer, internal, API_PORT)]
+        if address := cluster_network.api_address:
+            public = network.FrontendIPConfigurationArgs(
+                name="api", public_ip_address=network.PublicIPAddressArgs(id=address.id)
+            )
+            self.backend_pool_ids.append(
+                self._balancer("public", plan.names.public_load_balancer, public, PUBLIC_API_PORT)
+            )
         self.register_outputs({})
 
     def _balancer(

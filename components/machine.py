@@ -1,10 +1,11 @@
 """The arguments that a VM and a scale set have in common."""
 
 from dataclasses import asdict
+from typing import Any
 
 from pulumi_azure_native import compute
 
-from kubewright.plan.types import Access, Machine
+from kubewright.plan.types import Access, DataDisk, Machine
 
 
 def image_reference(machine: Machine) -> compute.ImageReferenceArgs:
@@ -21,6 +22,33 @@ def linux_configuration(access: Access) -> compute.LinuxConfigurationArgs:
     )
 
 
-def boot_diagnostics() -> compute.DiagnosticsProfileArgs:
-    """The serial console, in storage that Azure manages."""
-    return compute.DiagnosticsProfileArgs(boot_diagnostics=compute.BootDiagnosticsArgs(enabled=True))
+def os_disk_settings(machine: Machine) -> dict[str, Any]:
+    return {
+        "create_option": compute.DiskCreateOptionTypes.FROM_IMAGE,
+        "caching": compute.CachingTypes(machine.os_disk_caching),
+        "disk_size_gb": machine.os_disk_size_gb,
+        "diff_disk_settings": machine.ephemeral_os_disk and compute.DiffDiskSettingsArgs(option="Local"),
+    }
+
+
+def data_disk_settings(disk: DataDisk) -> dict[str, Any]:
+    return {
+        "lun": disk.lun,
+        "create_option": compute.DiskCreateOptionTypes.EMPTY,
+        "caching": compute.CachingTypes(disk.caching),
+        "disk_size_gb": disk.size_gb,
+    }
+
+
+def host_settings(machine: Machine) -> dict[str, Any]:
+    return {
+        # The serial console, in storage that Azure manages.
+        "diagnostics_profile": compute.DiagnosticsProfileArgs(
+            boot_diagnostics=compute.BootDiagnosticsArgs(enabled=True)
+        ),
+        "security_profile": machine.encryption_at_host and compute.SecurityProfileArgs(encryption_at_host=True),
+    }
+
+
+def capabilities(machine: Machine) -> compute.AdditionalCapabilitiesArgs | None:
+    return machine.ultra_ssd and compute.AdditionalCapabilitiesArgs(ultra_ssd_enabled=True)

@@ -47,10 +47,11 @@ class Network(Part):
             **placed,
             opts=self._options(),
         )
-        self.api_address = self._public_address("api", names.api_address, dns_label=names.cluster)
-        self.api_rule = self._allow_api()
+        is_public = plan.access.api_name is not None
+        self.api_address = self._public_address("api", names.api_address, names.cluster) if is_public else None
+        filters = self._allow_api() if is_public else self.security_group
         # Azure refuses writes to one VNet side by side.
-        self.master_subnet = self._subnet("masters", names.master_subnet, addresses.master_subnet, self.api_rule)
+        self.master_subnet = self._subnet("masters", names.master_subnet, addresses.master_subnet, filters)
         self.agent_subnet = self._subnet("agents", names.agent_subnet, addresses.agent_subnet, self.master_subnet)
         self.register_outputs({})
 

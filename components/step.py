@@ -1,4 +1,4 @@
-"""A step of an update: a bundle, run on a master as a managed Run Command."""
+"""A step of an update: a bundle, run on a VM as a managed Run Command."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -25,14 +25,14 @@ class Seat:
     A refresh makes Pulumi forget that a resource failed, so the attempt rises to make it run again.
     """
 
-    slot: Slot
+    vm: str
     name: str
     attempt: int
     term: int = 0
 
 
-def own_seat(live: LiveCluster, slot: Slot, action: str) -> Seat:
-    return Seat(slot, action, _next_attempt(live.last_run(slot, action)))
+def own_seat(live: LiveCluster, vm: str, action: str) -> Seat:
+    return Seat(vm, action, _next_attempt(live.last_run(vm, action)))
 
 
 def any_running_seat(live: LiveCluster, plan: Plan, action: str, *, again: bool = False) -> Seat:
@@ -49,11 +49,11 @@ def any_running_seat(live: LiveCluster, plan: Plan, action: str, *, again: bool 
 
     term = int(live.record["terms"].get(action, 0)) if live.record else 0
     # The record is not written when an update fails, so the step may have moved since.
-    while later := [n for n, slot in candidates(term)[1:] if live.last_run(slot, f"{action}-{n}")]:
+    while later := [n for n, slot in candidates(term)[1:] if live.last_run(slot.name, f"{action}-{n}")]:
         term = later[-1]
     term, slot = next((seat for seat in candidates(term) if not live.is_stopped(seat[1])), candidates(term)[0])
     name = f"{action}-{term}"
-    return Seat(slot, name, _next_attempt(live.last_run(slot, name), again=again), term)
+    return Seat(slot.name, name, _next_attempt(live.last_run(slot.name, name), again=again), term)
 
 
 def _next_attempt(last: LastRun | None, *, again: bool = False) -> int:
@@ -61,7 +61,10 @@ def _next_attempt(last: LastRun | None, *, again: bool = False) -> int:
 
 
 class Step(Part):
-    """`triggers` are values whose change must run the step again. `fingerprint` changes whenever it does run."""
+    """`triggers` are values whose change must run the step again. `fingerprint` changes whenever it does run.
+
+    A `frozen` step keeps its first script, as a scale set does.
+    """
 
     def __init__(
         self,
@@ -74,6 +77,7 @@ class Step(Part):
         after: Sequence[pulumi.Resource],
         triggers: Sequence[pulumi.Input[str]] = (),
         secrets: pulumi.Output[Mapping[str, object]] | None = None,
+        frozen: bool = False,
     ) -> None:
         super().__init__(name, plan, parent)
         script = launch_script(bundle)
@@ -82,13 +86,13 @@ class Step(Part):
         )
         # Azure may not rerun for a change of protected parameters alone. They are random keys, safe to hash.
         self.fingerprint: pulumi.Output[str] = pulumi.Output.unsecret(
-            pulumi.Output.all(script, seat.attempt, protected, *triggers).apply(digest)
+            pulumi.Output.all(None if frozen else script, seat.attempt, protected, *triggers).apply(digest)
         )
         self.command = compute.VirtualMachineRunCommandByVirtualMachine(
             name,
             # Plain names, so that replacing a VM does not first delete the steps that run on it.
             resource_group_name=plan.names.node_group,
-            vm_name=seat.slot.name,
+            vm_name=seat.vm,
             run_command_name=seat.name,
             location=plan.location,
             source=compute.VirtualMachineRunCommandScriptSourceArgs(script=self._from_model(script)),
@@ -105,6 +109,10 @@ class Step(Part):
             timeout_in_seconds=bundle.seconds + _REPORT_SECONDS,
             treat_failure_as_deployment_failure=True,
             # Deleting a Run Command needs a running VM. It goes with its VM anyway.
-            opts=self._options(depends_on=list(after), retain_on_delete=True),
+            opts=self._options(
+                depends_on=list(after),
+                retain_on_delete=True,
+                ignore_changes=["source", "timeoutInSeconds"] if frozen else None,
+            ),
         )
         self.register_outputs({})

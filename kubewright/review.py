@@ -15,6 +15,7 @@ from kubewright.render.delivery import (
     MOST_SCRIPT_BYTES,
     custom_data,
     extension_script,
+    join_secrets,
     launch_script,
 )
 
@@ -52,9 +53,9 @@ def _check_payloads(model: ApiModel, plan: Plan, problems: Problems) -> None:
     pools = {pool.name: pool for pool in plan.pools}
     for path, profile in machine_profiles(model):
         if isinstance(profile, AgentPoolProfile):
-            machine = pools[profile.name].machine
+            pool = pools[profile.name]
             # A certificate and a token of about their real size.
-            script = extension_script(plan, pools[profile.name], "x" * 2048, "x" * 16)
+            machine, script = pool.machine, extension_script(plan, pool, join_secrets(pool, "x" * 2048, "x" * 16))
         else:
             machine, script = plan.masters.machine, launch_script(converge_bundle(plan, plan.masters.slots[0]))
         for what, text, limit in (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .azure import documents as kinds
-from .azure.documents import Document, dig
+from .azure.documents import Document, dig, references
 from .azure.handler import Context
 from .azure.hardware import Hardware
 from .azure.manager import ResourceManager
@@ -47,12 +47,12 @@ class Operations:
         self.manager.delete(find_machine(self._store, node)["id"])
 
     def wipe_disks(self, node: str) -> None:
-        """Blanks a VM's data disks, across a restart."""
+        """Blanks a VM's attached disks, across a restart."""
         machine = find_machine(self._store, node)
-        disks = dig(machine, "properties.storageProfile.dataDisks")
+        disks = list(references(dig(machine, "properties.storageProfile.dataDisks")))
         if not disks:
-            raise LabError(f"{node} has no data disk.")
+            raise LabError(f"{node} has no attached disk.")
         self.set_power(node, False)
         for disk in disks:
-            self._hardware.discard(disk["managedDisk"]["id"])
+            self._hardware.discard(disk)
         self.set_power(node, True)

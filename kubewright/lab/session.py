@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from . import cloud
+from .azure.documents import VNET
 from .azure.hardware import NoHardware
 from .azure.store import Store
 from .control import Client, serving
@@ -26,6 +27,7 @@ from .supply.debian import ensure_debian
 from .supply.mirror import ensure_mirror
 from .supply.programs import ensure_kubernetes
 from .world.guest import entering
+from .world.namespaces import vnet_namespace
 
 
 class Lab:
@@ -120,7 +122,10 @@ class Lab:
             self._kubeconfig.write_text(outputs["kubeconfig"])
         kubectl = ensure_kubernetes(self._settings()["kubernetes"]) / "kubectl"
         settings = [f"KUBECONFIG={self._kubeconfig}", f"KUBECACHEDIR={self.folder.root / 'kubectl'}", "NO_PROXY=*"]
-        return subprocess.call(self._seal.inside(["env", *settings, str(kubectl), *arguments]))
+        # A private cluster has no name on the lab's internet, so it is reached from inside its VNet.
+        vnets = [] if cloud.VM_DNS_SUFFIX in self._kubeconfig.read_text() else Store(self.folder).all(VNET)
+        where = ["ip", "netns", "exec", vnet_namespace(vnets[0]["id"])] if vnets else []
+        return subprocess.call(self._seal.inside([*where, "env", *settings, str(kubectl), *arguments]))
 
     def execute(self, node: str, command: Sequence[str]) -> int:
         self._require_machines()

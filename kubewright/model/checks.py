@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from .access import check_administrator, check_root_certificates
 from .fields import HOST_NAME
 from .labels import check_labels, check_taints
+from .placement import check_placement
 from .problems import KUBERNETES, MASTERS, POOLS, KeyPath, Problems
 from .schema import ApiModel, MachineProfile
 
@@ -19,6 +20,7 @@ def check_model(model: ApiModel, problems: Problems) -> None:
     check_root_certificates(model.properties.custom_cloud_profile.custom_cloud_root_certificates, problems)
     _check_cluster(model, problems)
     _check_pools(model, problems)
+    check_placement(model, problems)
     _check_tags(model.tags, ("tags",), problems)
     for path, profile in machine_profiles(model):
         _check_machines(profile, path, problems)

@@ -32,7 +32,12 @@ class Fate:
     accepts: tuple[str, ...] = ()
     translates: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
+    successor: str = ""
     kept: str = ""
+
+    def quotable(self, value: object) -> object:
+        """Where every value has the same fate there is no need to quote one, and it might be a secret."""
+        return value if self.accepts or self.translates or self.values else None
 
     def verdict(self, value: object) -> Verdict:
         def among(values: tuple[str, ...]) -> bool:

@@ -5,6 +5,7 @@
 #             addon.NAME is an item of K.addons, whose value is on, off, or configured if it has settings.
 # accepts     Values that say what kubewright builds anyway.
 # translates  Values that get their successor, with a warning.
+# successor   What a translated value becomes, where that is not the default.
 # otherwise   What any other value gets:
 #               translated, ignored  a warning, since the cluster is still what was asked for
 #               dead                 an error, for good
@@ -105,11 +106,20 @@
   accepts: [false]
   otherwise: translated
   reason: Spare VMs would join the cluster and vanish, so overprovisioning is off.
-- paths: [R.storageProfile]
+- paths: [M.storageProfile]
   accepts: [ManagedDisks]
   translates: [StorageAccount]
-  otherwise: unsupported
-  reason: Disks are managed disks, since Azure retired unmanaged ones.
+  otherwise: dead
+  reason: Masters have managed disks, since Azure retired unmanaged ones.
+- paths: [A.storageProfile]
+  translates: [StorageAccount]
+  otherwise: honoured
+  reason: Agents get managed disks, since Azure retired unmanaged ones.
+- paths: [A.scaleSetPriority]
+  translates: [Low]
+  successor: Spot
+  otherwise: honoured
+  reason: Spot replaced low priority.
 - paths: [R.distro]
   translates:
     [ubuntu, ubuntu-18.04, ubuntu-18.04-gen2, ubuntu-20.04, ubuntu-20.04-gen2, aks, aks-1804, aks-docker-engine,
@@ -148,10 +158,13 @@
 - paths: [R.vnetSubnetID, M.agentVnetSubnetID]
   otherwise: unsupported
   reason: kubewright builds its own VNet.
-- paths: [K.privateCluster.enabled, K.privateCluster.jumpboxProfile, P.featureFlags.blockOutboundInternet]
+- paths: [K.privateCluster.jumpboxProfile]
+  otherwise: unsupported
+  reason: A private cluster is reached from its VNet, or from one peered with it.
+- paths: [P.featureFlags.blockOutboundInternet]
   accepts: [false]
   otherwise: unsupported
-  reason: The API has a public address, and nodes have outbound access.
+  reason: Nodes have outbound access.
 - paths: [P.linuxProfile.customSearchDomain, P.linuxProfile.customNodesDNS]
   otherwise: unsupported
   reason: Nodes use Azure's DNS.
@@ -159,25 +172,16 @@
   accepts: [false]
   otherwise: unsupported
   reason: Nodes are reached through the cloud controller's one load balancer.
-- paths: [M.availabilityProfile]
-  accepts: [AvailabilitySet]
+- paths: [R.proximityPlacementGroupID, A.platformFaultDomainCount, A.platformUpdateDomainCount]
   otherwise: unsupported
-  reason: Masters are placed in an availability set.
-- paths: [A.availabilityProfile]
-  accepts: [VirtualMachineScaleSets]
+  reason: Azure chooses where in a zone or region machines go.
+- paths: [A.scaleSetEvictionPolicy]
+  accepts: [Delete]
   otherwise: unsupported
-  reason: Pools are scale sets.
-- paths: [R.availabilityZones, R.proximityPlacementGroupID, A.platformFaultDomainCount, A.platformUpdateDomainCount]
+  reason: An evicted Spot VM is deleted.
+- paths: [A.diskEncryptionSetID]
   otherwise: unsupported
-  reason: Azure chooses where in the region machines go.
-- paths: [A.scaleSetPriority, A.scaleSetEvictionPolicy, A.spotMaxPrice]
-  accepts: [Regular]
-  otherwise: unsupported
-  reason: Pools use regular VMs, not Spot.
-- paths: [A.diskSizesGB, A.dataDiskCachingType, A.diskEncryptionSetID, R.ultraSSDEnabled, R.encryptionAtHost]
-  accepts: [false]
-  otherwise: unsupported
-  reason: Agents have one managed OS disk, encrypted with Azure's keys.
+  reason: Disks are encrypted with Azure's keys.
 - paths: [R.imageReference]
   otherwise: unsupported
   reason: Machines boot a marketplace image.

@@ -14,7 +14,12 @@ def migrate(data: dict[str, Any], version: str | None, changes: Problems) -> dic
     def keeps(path: KeyPath, value: Any, fate: Fate, verdict: Verdict) -> bool:
         if verdict not in ("translated", "ignored") or fate.kept:
             return True
-        changes.warn(path, f"Removed. {fate.reason}", "", value)
+        changes.warn(
+            path,
+            f"{f'Set to {fate.successor}' if fate.successor else 'Removed'}. {fate.reason}",
+            "",
+            fate.quotable(value),
+        )
         return False
 
     model: dict[str, Any] = filter_by_fate(data, keeps)

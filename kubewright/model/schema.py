@@ -8,6 +8,8 @@ from .fields import Address, Cidr, HostName, Section, Sha256, Url, Version, VmSi
 
 Flags = dict[str, str]
 Caching = Literal["None", "ReadOnly", "ReadWrite"]
+Placement = Literal["AvailabilitySet", "VirtualMachineScaleSets"]
+Zone = Annotated[str, matching(r"[1-9]", "This is not an availability zone.", "Use its number, like 1.")]
 Distro = Literal["ubuntu-24.04", "ubuntu-22.04"]
 DnsPrefix = Annotated[
     str,
@@ -78,6 +80,13 @@ class Downloads(Section):
     """The cloud-provider-azure chart, on masters."""
 
 
+class PrivateCluster(Section):
+    """A cluster whose API has no public address."""
+
+    enabled: bool = False
+    """Leaves out the public load balancer. The kubeconfig then names the internal one."""
+
+
 class KubernetesConfig(Section):
     """Settings for the whole cluster."""
 
@@ -95,6 +104,7 @@ class KubernetesConfig(Section):
     """How kube-proxy programs Services."""
     api_server_authorized_ranges: tuple[Cidr, ...] = Field((), max_length=4000)
     """Who may reach the public API address. Anyone if unset."""
+    private_cluster: PrivateCluster = PrivateCluster()
     kubelet_config: Flags = Field({})
     """Flags for every kubelet."""
     api_server_config: Flags = Field({})
@@ -189,8 +199,14 @@ class MachineProfile(Section):
     """The version of the marketplace image."""
     os_disk_size_gb: int = Field(0, ge=0, le=4095, alias="osDiskSizeGB")
     """The OS disk's size, or 0 for the image's."""
-    os_disk_caching_type: Caching = "ReadWrite"
-    """Host caching of the OS disk."""
+    os_disk_caching_type: Caching | None = None
+    """Host caching of the OS disk. ReadWrite if unset, or ReadOnly for an ephemeral disk."""
+    availability_zones: tuple[Zone, ...] = ()
+    """The zones over which these machines are spread."""
+    encryption_at_host: bool = False
+    """Encrypts temporary disks and caches too. The subscription must have the feature registered."""
+    ultra_ssd_enabled: bool = Field(False, alias="ultraSSDEnabled")
+    """Lets Ultra disks be attached."""
     accelerated_networking_enabled: bool | None = None
     """SR-IOV on the NIC. Azure decides if unset."""
     custom_vm_tags: dict[str, str] = Field({}, alias="customVMTags")
@@ -207,6 +223,8 @@ class MasterProfile(MachineProfile):
     """How many masters."""
     dns_prefix: DnsPrefix = required("cluster")
     """The cluster's name, and the first label of its API address. It must be unique in the region."""
+    availability_profile: Placement | None = None
+    """An availability set if unset, or no set with zones. A scale set is a Flexible one, with the VMs attached."""
     subject_alt_names: tuple[str, ...] = ()
     """Further names and addresses in the API server's certificate."""
     vnet_cidr: Cidr | None = None
@@ -218,7 +236,7 @@ class MasterProfile(MachineProfile):
     first_consecutive_static_ip: Address | None = Field(None, alias="firstConsecutiveStaticIP")
     """The first master's address. The others follow it, and the internal load balancer is ten further on."""
     platform_fault_domain_count: int = Field(2, ge=1, le=3)
-    """Fault domains of the availability set. Not every region has 3."""
+    """Fault domains of the set, where there are no zones. Not every region has 3."""
     platform_update_domain_count: int = Field(5, ge=1, le=20)
     """Update domains of the availability set."""
 
@@ -230,6 +248,18 @@ class AgentPoolProfile(MachineProfile):
     """The pool's name."""
     count: int = required(0, ge=0, le=1000)
     """How many nodes."""
+    availability_profile: Placement = "VirtualMachineScaleSets"
+    """A Uniform scale set, or up to 200 single VMs in an availability set."""
+    scale_set_priority: Literal["Regular", "Spot"] = "Regular"
+    """Spot VMs are cheaper, and Azure deletes them when it needs the capacity. The next change refills the pool."""
+    spot_max_price: float = Field(-1, ge=-1, allow_inf_nan=False)
+    """The most to pay for a Spot VM, in US dollars an hour, or -1 for the regular price."""
+    storage_profile: Literal["ManagedDisks", "Ephemeral"] = "ManagedDisks"
+    """An ephemeral OS disk lives on the VM's own local storage."""
+    disk_sizes_gb: tuple[Annotated[int, Field(ge=1, le=32767)], ...] = Field((), max_length=64, alias="diskSizesGB")
+    """Empty data disks, from LUN 0 on. They are deleted with their machine."""
+    data_disk_caching_type: Caching = "ReadOnly"
+    """Host caching of the data disks. Azure caches none of 4,096 GB or more."""
     generation: int = Field(0, ge=0)
     """Raise it to replace the pool's nodes with nothing else changed."""
     custom_node_labels: dict[str, str] = Field({})

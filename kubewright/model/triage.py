@@ -24,7 +24,12 @@ def triage(data: dict[str, Any], problems: Problems) -> dict[str, Any]:
     def report(path: KeyPath, value: Any, fate: Fate, verdict: Verdict) -> bool:
         lead, fix = _OUTCOMES[verdict]
         add = problems.warn if verdict in ("translated", "ignored") else problems.error
-        add(path, lead + fate.reason, fate.fix or fix, value)
+        add(
+            path,
+            lead + fate.reason,
+            fate.fix or (f"Write {fate.successor}." if fate.successor else fix),
+            fate.quotable(value),
+        )
         return False
 
     kept = filter_by_fate(data, report)
@@ -48,6 +53,8 @@ def filter_by_fate(data: Any, keep: Judge, shape: Shape | None = None, path: Key
         verdict = child.fate.verdict(value) if child.fate else "honoured"
         if not child.fate or verdict == "honoured" or keep((*path, key), value, child.fate, verdict):
             kept[key] = filter_by_fate(value, keep, child, (*path, key))
+        elif verdict == "translated" and child.fate.successor:
+            kept[key] = child.fate.successor
     return kept
 
 
@@ -55,7 +62,9 @@ def _keeps_addon(addon: dict[str, Any], keep: Judge, path: KeyPath) -> bool:
     name, fates = addon.get("name") or "", addon_fates()
     if name.lower() not in fates:
         close = suggestion(name, fates)
-        unknown = Fate("aks-engine had no such add-on.", "dead", f"Did you mean {close}?" if close else "")
+        unknown = Fate(
+            "aks-engine had no such add-on.", "dead", f"Did you mean {close}?" if close else "", values=(name,)
+        )
         return keep((*path, "name"), name, unknown, "dead")
     if not isinstance(addon.get("enabled"), bool | None):
         unclear = Fate("It is neither on nor off.", "dead", "Use true or false.")

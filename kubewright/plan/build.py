@@ -60,7 +60,7 @@ def _plan_access(model: ApiModel, api_name: str) -> Access:
     return Access(
         admin=linux.admin_username,
         ssh_keys=tuple(dict.fromkeys(key.key_data for key in linux.ssh.public_keys)),
-        api_name=api_name,
+        api_name=None if model.kubernetes.private_cluster.enabled else api_name,
         # Azure refuses a rule whose ranges overlap.
         api_sources=tuple(map(str, collapse_addresses(model.kubernetes.api_server_authorized_ranges))),
         extra_dns_names=tuple(name for name in extra if not is_address(name)),

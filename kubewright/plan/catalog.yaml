@@ -68,8 +68,14 @@ downloads:
     mastersOnly: true
 
 distros:
-  ubuntu-24.04: {publisher: Canonical, offer: ubuntu-24_04-lts, sku: server, generation1Sku: server-gen1}
-  ubuntu-22.04: {publisher: Canonical, offer: 0001-com-ubuntu-server-jammy, sku: 22_04-lts-gen2, generation1Sku: 22_04-lts}
+  ubuntu-24.04:
+    publisher: Canonical
+    offer: ubuntu-24_04-lts
+    skus: {amd64: server, generation1: server-gen1, arm64: server-arm64}
+  ubuntu-22.04:
+    publisher: Canonical
+    offer: 0001-com-ubuntu-server-jammy
+    skus: {amd64: 22_04-lts-gen2, generation1: 22_04-lts, arm64: 22_04-lts-arm64}
 
 publicCloud:
   name: AzurePublicCloud

@@ -43,7 +43,13 @@ SHARED_LEAVES = (
 def slot_leaves(plan: Plan, slot: Slot) -> tuple[Leaf, ...]:
     names, addresses = (slot.name, "localhost"), (str(slot.address), "127.0.0.1")
     service = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local")
-    api_names = (*names, *service, INTERNAL_API_NAME, plan.access.api_name, *plan.access.extra_dns_names)
+    api_names = (
+        *names,
+        *service,
+        INTERNAL_API_NAME,
+        *filter(None, [plan.access.api_name]),
+        *plan.access.extra_dns_names,
+    )
     api_addresses = (str(plan.addresses.services[1]), str(plan.addresses.internal_api), *plan.access.extra_addresses)
     return (
         Leaf("apiserver", "ca", "kube-apiserver", _SERVER, None, api_names, (*addresses, *api_addresses)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from itertools import cycle
 
 from kubewright.model.flags import FlagJudge
 from kubewright.model.labels import Taint, is_restricted, parse_taint
@@ -12,9 +13,10 @@ from .catalog import catalog
 from .names import digest
 from .sizes import size_traits
 from .software import minor_of, plan_downloads
-from .types import POOL_TAG, Addresses, Image, Kubelet, Machine, Masters, Names, Pool, Slot, Software
+from .types import POOL_TAG, Addresses, DataDisk, Image, Kubelet, Machine, Masters, Names, Pool, Slot, Software
 
-SCALE_SET_LABEL = "kubewright.io/scale-set"
+SET_LABEL = "kubewright.io/set"
+_SMALLEST_UNCACHED_GB = 4096
 _CONTROL_PLANE_TAINT = Taint("node-role.kubernetes.io/control-plane", "", "NoSchedule")
 
 
@@ -28,11 +30,14 @@ class MachinePlanner:
     def masters(self, names: Names, addresses: Addresses) -> Masters:
         profile = self._model.properties.master_profile
         labels = {"kubernetes.azure.com/role": "master"}
-        first = addresses.first_master
+        first, machine = addresses.first_master, self._machine(profile, MASTERS, labels, (_CONTROL_PLANE_TAINT,))
+        zones = cycle(machine.zones or [None])
+        in_scale_set = profile.availability_profile == "VirtualMachineScaleSets"
         return Masters(
-            machine=self._machine(profile, MASTERS, labels, (_CONTROL_PLANE_TAINT,)),
-            slots=tuple(Slot(index, names.master(index), first + index) for index in range(profile.count)),
-            fault_domains=profile.platform_fault_domain_count,
+            machine=machine,
+            placement="scale set" if in_scale_set else "zones" if machine.zones else "availability set",
+            slots=tuple(Slot(index, names.master(index), first + index, next(zones)) for index in range(profile.count)),
+            fault_domains=1 if machine.zones else profile.platform_fault_domain_count,
             update_domains=profile.platform_update_domain_count,
             etcd_disk_size_gb=self._model.kubernetes.etcd_disk_size_gb,
         )
@@ -51,15 +56,18 @@ class MachinePlanner:
             "kubernetes.azure.com/role": "agent",
         } | {key: value for key, value in given.items() if not is_restricted(key)}
         taints = tuple(filter(None, map(parse_taint, sorted(profile.custom_node_taints))))
-        machine = self._machine(profile, path, labels, taints)
+        machine = self._with_pool_options(self._machine(profile, path, labels, taints), profile, path)
         settings = asdict(replace(machine, tags={})) | {"cluster": cluster_settings, "generation": profile.generation}
-        generation = digest(_without_unset(settings))
-        scale_set = f"k8s-{profile.name}-{generation[:8]}-vmss"
-        kubelet = replace(machine.kubelet, labels=labels | {SCALE_SET_LABEL: scale_set})
+        is_single_vms = profile.availability_profile == "AvailabilitySet"
+        generation = digest(_without_unset(settings | {"single_vms": is_single_vms or None}))
+        stem = f"k8s-{profile.name}-{generation[:8]}"
+        set_name = f"{stem}-avset" if is_single_vms else f"{stem}-vmss"
+        kubelet = replace(machine.kubelet, labels=labels | {SET_LABEL: set_name})
         return Pool(
             name=profile.name,
             count=profile.count,
-            scale_set=scale_set,
+            set_name=set_name,
+            vm_names=tuple(f"{stem}-{index}" for index in range(profile.count)) if is_single_vms else None,
             token_id=generation[:6],
             machine=replace(machine, kubelet=kubelet, tags={**machine.tags, POOL_TAG: profile.name}),
             api_labels={"node-role.kubernetes.io/agent": ""} | {k: v for k, v in given.items() if is_restricted(k)},
@@ -69,21 +77,20 @@ class MachinePlanner:
         self, profile: MachineProfile, path: KeyPath, labels: Mapping[str, str], taints: tuple[Taint, ...]
     ) -> Machine:
         config, traits = self._model.kubernetes, size_traits(profile.vm_size)
-        if traits.arm:
-            cause = "Arm sizes are not supported yet."
-            self._problems.error((*path, "vmSize"), cause, "Choose an x64 size.", profile.vm_size)
         distro = catalog()["distros"][profile.distro]
-        sku = distro["generation1Sku" if traits.first_generation_only else "sku"]
+        sku = distro["skus"]["generation1" if traits.first_generation_only else traits.architecture]
         own_flags = self._flags(profile.kubernetes_config.kubelet_config, (*path, "kubernetesConfig", "kubeletConfig"))
         return Machine(
             size=profile.vm_size,
             image=Image(distro["publisher"], distro["offer"], sku, profile.image_version),
             disk_type="Premium_LRS" if traits.premium_storage else "StandardSSD_LRS",
             os_disk_size_gb=profile.os_disk_size_gb or None,
-            os_disk_caching=profile.os_disk_caching_type,
+            os_disk_caching=profile.os_disk_caching_type or "ReadWrite",
             accelerated_networking=profile.accelerated_networking_enabled,
             sysctls=dict(sorted(profile.sysctld_config.items())),
-            downloads=plan_downloads(self._model, self._version, self._problems, master=path == MASTERS),
+            downloads=plan_downloads(
+                self._model, self._version, traits.architecture, self._problems, master=path == MASTERS
+            ),
             kubelet=Kubelet(
                 max_pods=config.max_pods,
                 image_gc_high=config.gchighthreshold,
@@ -93,7 +100,23 @@ class MachinePlanner:
                 flags=dict(sorted((self._shared_flags | own_flags).items())),
             ),
             tags=self._model.tags | profile.custom_vm_tags,
+            zones=tuple(sorted(set(profile.availability_zones))),
+            encryption_at_host=profile.encryption_at_host or None,
+            ultra_ssd=profile.ultra_ssd_enabled or None,
         )
+
+    def _with_pool_options(self, machine: Machine, profile: AgentPoolProfile, path: KeyPath) -> Machine:
+        if profile.storage_profile == "Ephemeral":
+            machine = replace(machine, ephemeral_os_disk=True, os_disk_caching="ReadOnly")
+            if not size_traits(machine.size).local_storage:
+                cause, fix = f"{machine.size} has no local storage.", "Choose a size with a d, like Standard_D4ds_v5."
+                self._problems.error((*path, "storageProfile"), cause, fix, profile.storage_profile)
+        disks = tuple(
+            DataDisk(lun, size, profile.data_disk_caching_type if size < _SMALLEST_UNCACHED_GB else "None")
+            for lun, size in enumerate(profile.disk_sizes_gb)
+        )
+        price = profile.spot_max_price if profile.scale_set_priority == "Spot" else None
+        return replace(machine, data_disks=disks, spot_price=None if price is None else float(price))
 
     def _flags(self, given: Mapping[str, str], path: KeyPath) -> dict[str, str]:
         return FlagJudge(path, minor_of(self._version), self._problems).accepted(given)

@@ -33,5 +33,6 @@ def plan_names(dns_prefix: str, location: str, subscription: Subscription) -> Na
         public_load_balancer=f"k8s-master-lb-{suffix}",
         internal_load_balancer=f"k8s-master-internal-lb-{suffix}",
         availability_set=f"master-availabilityset-{suffix}",
+        master_scale_set=f"k8s-master-{suffix}-vmss",
         master_prefix=f"k8s-master-{suffix}",
     )

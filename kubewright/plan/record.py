@@ -21,6 +21,9 @@ _FIXED_PATHS: dict[str, KeyPath] = {
     "pods": (*KUBERNETES, "clusterSubnet"),
     "services": (*KUBERNETES, "serviceCidr"),
     "dns": (*KUBERNETES, "dnsServiceIP"),
+    "private": (*KUBERNETES, "privateCluster", "enabled"),
+    "zones": (*MASTERS, "availabilityZones"),
+    "placement": (*MASTERS, "availabilityProfile"),
     "faultDomains": (*MASTERS, "platformFaultDomainCount"),
     "updateDomains": (*MASTERS, "platformUpdateDomainCount"),
     "acceleratedNetworking": (*MASTERS, "acceleratedNetworkingEnabled"),
@@ -39,6 +42,9 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "pods": addresses.pods,
         "services": addresses.services,
         "dns": addresses.dns,
+        "private": "false" if plan.access.api_name else "true",
+        "zones": ", ".join(masters.machine.zones) or "unset",
+        "placement": masters.placement,
         "faultDomains": masters.fault_domains,
         "updateDomains": masters.update_domains,
         "acceleratedNetworking": {None: "unset", True: "true", False: "false"}[masters.machine.accelerated_networking],
@@ -78,7 +84,7 @@ def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], 
 def _restarting_settings(plan: Plan) -> str:
     """A digest of what Azure restarts or replaces a VM for, before any converge could object."""
     machine, access = plan.masters.machine, plan.access
-    disk = [machine.os_disk_size_gb, machine.os_disk_caching]
+    disk = [machine.os_disk_size_gb, machine.os_disk_caching, machine.encryption_at_host, machine.ultra_ssd]
     return digest([machine.size, astuple(machine.image), disk, access.admin, access.ssh_keys])[:16]
 
 

@@ -13,6 +13,11 @@ class SizeTraits:
     premium_storage: bool = False
     arm: bool = False
     first_generation_only: bool = False
+    local_storage: bool = True
+
+    @property
+    def architecture(self) -> str:
+        return "arm64" if self.arm else "amd64"
 
 
 def size_traits(size: str) -> SizeTraits:
@@ -26,4 +31,5 @@ def size_traits(size: str) -> SizeTraits:
         premium_storage=premium,
         arm="p" in features,
         first_generation_only=not premium and (family, int(version or 1)) in _FIRST_GENERATION_ONLY,
+        local_storage=family not in ("d", "e") or int(version or 1) < 4 or "d" in features,
     )

@@ -5,9 +5,11 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 
 from kubewright.model import schema
+from kubewright.model.checks import machine_profiles
 from kubewright.model.problems import KUBERNETES, ORCHESTRATOR, Problems
 
 from .catalog import catalog
+from .sizes import size_traits
 from .types import Download, Software
 
 
@@ -65,16 +67,18 @@ def as_numbers(version: str) -> tuple[int, ...]:
     return tuple(int(part) for part in version.split("."))
 
 
-def plan_downloads(model: schema.ApiModel, version: str, problems: Problems, *, master: bool) -> tuple[Download, ...]:
+def plan_downloads(
+    model: schema.ApiModel, version: str, architecture: str, problems: Problems, *, master: bool
+) -> tuple[Download, ...]:
     return tuple(
-        _download(name, entry, model, version, problems)
+        _download(name, entry, model, version, architecture, problems)
         for name, entry in catalog()["downloads"].items()
         if master or not entry.get("mastersOnly")
     )
 
 
 def _download(
-    name: str, entry: dict[str, Any], model: schema.ApiModel, kubernetes: str, problems: Problems
+    name: str, entry: dict[str, Any], model: schema.ApiModel, kubernetes: str, architecture: str, problems: Problems
 ) -> Download:
     given: schema.Download = getattr(model.kubernetes.downloads, to_snake(name))
     path = (*KUBERNETES, "downloads", name)
@@ -84,7 +88,9 @@ def _download(
         problems.error((*path, "version"), "url already says what to fetch.", "Remove one of the two.", version)
     elif version != usual_version and "version" not in entry:
         problems.error((*path, "version"), "This follows orchestratorVersion.", "Remove it.", version)
-    url = entry["url"].format(version=version, arch="amd64")
+    if (given.url or given.sha256) and "{arch}" in entry["url"] and not entry.get("mastersOnly") and _is_mixed(model):
+        problems.error(path, "One file cannot serve both Arm and x64 machines.", "Pin only its version.")
+    url = entry["url"].format(version=version, arch=architecture)
     checksums = "" if given.url else entry.get("checksums", "").format(version=version, url=url)
     sha256 = given.sha256 or (entry.get("sha256", "") if not given.url and version == usual_version else "")
     if not sha256 and not checksums:
@@ -98,6 +104,10 @@ def _download(
         destination=entry["destination"],
         unpack=entry.get("unpack"),
     )
+
+
+def _is_mixed(model: schema.ApiModel) -> bool:
+    return len({size_traits(profile.vm_size).arm for _, profile in machine_profiles(model)}) > 1
 
 
 def _mirrored(url: str, mirror: str | None) -> str:

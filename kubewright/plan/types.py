@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network
+from typing import Literal
 
 from kubewright.model.labels import Taint
 
@@ -57,6 +58,7 @@ class Names:
     public_load_balancer: str
     internal_load_balancer: str
     availability_set: str
+    master_scale_set: str
     master_prefix: str
 
     def master(self, slot: int) -> str:
@@ -106,8 +108,15 @@ class Kubelet:
 
 
 @dataclass(frozen=True)
+class DataDisk:
+    lun: int
+    size_gb: int
+    caching: str
+
+
+@dataclass(frozen=True)
 class Machine:
-    """What all the machines of one role share."""
+    """What all the machines of one role share. An option that is off is None or empty, so it is in no pool's name."""
 
     size: str
     image: Image
@@ -119,6 +128,16 @@ class Machine:
     downloads: tuple[Download, ...]
     kubelet: Kubelet
     tags: Mapping[str, str]
+    zones: tuple[str, ...]
+    encryption_at_host: Literal[True] | None
+    ultra_ssd: Literal[True] | None
+    ephemeral_os_disk: Literal[True] | None = None
+    spot_price: float | None = None
+    data_disks: tuple[DataDisk, ...] = ()
+
+    @property
+    def os_disk_type(self) -> str:
+        return "Standard_LRS" if self.ephemeral_os_disk else self.disk_type
 
 
 @dataclass(frozen=True)
@@ -128,11 +147,13 @@ class Slot:
     index: int
     name: str
     address: IPv4Address
+    zone: str | None
 
 
 @dataclass(frozen=True)
 class Masters:
     machine: Machine
+    placement: Literal["availability set", "scale set", "zones"]
     slots: tuple[Slot, ...]
     fault_domains: int
     update_domains: int
@@ -141,9 +162,12 @@ class Masters:
 
 @dataclass(frozen=True)
 class Pool:
+    """`vm_names` is None for a scale set, whose instances Azure names."""
+
     name: str
     count: int
-    scale_set: str
+    set_name: str
+    vm_names: tuple[str, ...] | None
     token_id: str
     machine: Machine
     api_labels: Mapping[str, str]
@@ -171,9 +195,11 @@ class ControlPlane:
 
 @dataclass(frozen=True)
 class Access:
+    """`api_name` is None for a private cluster."""
+
     admin: str
     ssh_keys: tuple[str, ...]
-    api_name: str
+    api_name: str | None
     api_sources: tuple[str, ...]
     extra_dns_names: tuple[str, ...]
     extra_addresses: tuple[str, ...]
@@ -205,7 +231,7 @@ class Plan:
 
     @property
     def api_url(self) -> str:
-        return f"https://{self.access.api_name}"
+        return f"https://{self.access.api_name or f'{self.addresses.internal_api}:{API_PORT}'}"
 
     def resource_id(self, group: str, path: str) -> str:
         """An ID that stays known in every preview, unlike the output of a resource that is about to change."""

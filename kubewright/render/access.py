@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import yaml
 
 from kubewright.plan.certificates import ADMIN_GROUP, KUBELET_CLIENT
-from kubewright.plan.machines import SCALE_SET_LABEL
+from kubewright.plan.machines import SET_LABEL
 from kubewright.plan.types import INTERNAL_API_URL, Plan, Pool
 
 _JOINING_GROUP = "system:bootstrappers:kubewright"
@@ -46,7 +46,7 @@ def token_manifest(plan: Plan, secrets: Sequence[str]) -> dict[str, object]:
             "usage-bootstrap-authentication": "true",
             "auth-extra-groups": _JOINING_GROUP,
         }
-        metadata = {"name": f"bootstrap-token-{pool.token_id}", "labels": {SCALE_SET_LABEL: pool.scale_set}}
+        metadata = {"name": f"bootstrap-token-{pool.token_id}", "labels": {SET_LABEL: pool.set_name}}
         items.append(
             {
                 "apiVersion": "v1",

@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-from kubewright.plan.names import digest
 from kubewright.plan.types import INTERNAL_API_NAME, INTERNAL_API_URL, POOL_TAG, Machine, Plan, Pool, Slot
 
 from .access import access_manifest
@@ -64,13 +63,13 @@ def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
     return _bundle("converge", plan, machine, document, files)
 
 
-def admit_bundle(plan: Plan, host: Slot) -> Bundle:
+def admit_bundle(plan: Plan) -> Bundle:
     document = {
         "masters": _masters(plan),
         "dnsAddress": str(plan.addresses.dns),
-        "cloudConfigDigest": digest(azure_json(plan))[:16],
     }
-    files = kubeadm_files(plan, host) | {
+    # The add-on phases need a node in their configuration, and use nothing of it.
+    files = kubeadm_files(plan, plan.masters.slots[0]) | {
         "kubeadm/kube-proxy.json": kube_proxy_config(plan),
         "values/cloud-provider-azure.json": as_json(chart_values(plan)),
     }
@@ -80,7 +79,14 @@ def admit_bundle(plan: Plan, host: Slot) -> Bundle:
 def retire_bundle(plan: Plan) -> Bundle:
     join_seconds = plan.bootstrap_seconds + _VM_BOOT_SECONDS
     pools = [
-        {"name": p.name, "scaleSet": p.scale_set, "count": p.count, "labels": p.api_labels, "tags": p.machine.tags}
+        {
+            "name": p.name,
+            "set": p.set_name,
+            "vms": p.vm_names,
+            "count": p.count,
+            "labels": p.api_labels,
+            "tags": p.machine.tags,
+        }
         for p in plan.pools
     ]
     document = _azure_document(plan) | {

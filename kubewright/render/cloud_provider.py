@@ -1,5 +1,6 @@
 """The cloud controller's azure.json, and the values for its chart."""
 
+from kubewright.plan.names import digest
 from kubewright.plan.types import Plan
 
 from .assets import as_json
@@ -20,6 +21,7 @@ def azure_json(plan: Plan) -> str:
             "location": plan.location,
             "resourceGroup": names.node_group,
             "vmType": "vmss",
+            **({"enableVmssFlexNodes": True} if plan.masters.placement == "scale set" else {}),
             "vnetName": names.vnet,
             "vnetResourceGroup": names.network_group,
             "subnetName": names.agent_subnet,
@@ -37,6 +39,14 @@ def azure_json(plan: Plan) -> str:
 
 def chart_values(plan: Plan) -> dict[str, object]:
     image = {"imageRepository": plan.software.cloud_provider_repository, "imageTag": plan.software.cloud_provider_tag}
+    tolerated = (
+        "node-role.kubernetes.io/control-plane",
+        # No node is Ready before this controller has run, which the chart's own list does not allow for.
+        "node.cloudprovider.kubernetes.io/uninitialized",
+        "node.kubernetes.io/not-ready",
+        # No node has this taint. It restarts the pods when azure.json changes, since the chart takes no annotations.
+        f"kubewright.io/azure-json-{digest(azure_json(plan))[:16]}",
+    )
     return {
         "infra": {"clusterName": plan.names.cluster},
         "cloudControllerManager": {
@@ -47,15 +57,7 @@ def chart_values(plan: Plan) -> dict[str, object]:
             "replicas": min(2, len(plan.masters.slots)),
             # It binds a port of the host, so a new pod cannot start beside the old one.
             "updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}},
-            # No node is Ready before this controller has run, which the chart's own list does not allow for.
-            "tolerations": [
-                {"key": key, "operator": "Exists", "effect": "NoSchedule"}
-                for key in (
-                    "node-role.kubernetes.io/control-plane",
-                    "node.cloudprovider.kubernetes.io/uninitialized",
-                    "node.kubernetes.io/not-ready",
-                )
-            ],
+            "tolerations": [{"key": key, "operator": "Exists", "effect": "NoSchedule"} for key in tolerated],
         },
         "cloudNodeManager": {**image, "waitRoutes": "true"},
     }

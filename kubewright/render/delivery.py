@@ -33,13 +33,14 @@ def launch_script(bundle: Bundle, secrets: Mapping[str, object] | None = None) -
     return "\n".join([*parts, f"run {bundle.action}\n"])
 
 
-def extension_script(plan: Plan, pool: Pool, ca: str, token_secret: str) -> str:
+def join_secrets(pool: Pool, ca: str, token_secret: str) -> dict[str, object]:
+    kubeconfig = bootstrap_kubeconfig(pool, ca, token_secret)
+    return {"files": {"/etc/kubernetes/pki/ca.crt": ca, "/etc/kubernetes/bootstrap-kubelet.conf": kubeconfig}}
+
+
+def extension_script(plan: Plan, pool: Pool, secrets: Mapping[str, object]) -> str:
     """For protected settings, since it holds the pool's token."""
-    files = {
-        "/etc/kubernetes/pki/ca.crt": ca,
-        "/etc/kubernetes/bootstrap-kubelet.conf": bootstrap_kubeconfig(pool, ca, token_secret),
-    }
-    return encoded(launch_script(join_bundle(plan, pool), {"files": files}))
+    return encoded(launch_script(join_bundle(plan, pool), secrets))
 
 
 def encoded(text: str) -> str:

@@ -71,9 +71,7 @@ def test_an_upgrade_moves_the_masters_and_replaces_the_pool(lab):
     assert {node["status"]["nodeInfo"]["kubeletVersion"] for node in assert_all_usable(lab).values()} == {"v1.34.3"}
     assert not set(before) & set(lab.agents())
     tokens = lab.get("secrets", "--namespace", "kube-system", "--field-selector", "type=bootstrap.kubernetes.io/token")
-    assert [token["metadata"]["labels"]["kubewright.io/scale-set"] for token in tokens["items"]] == [
-        lab.agents()[0][:-6]
-    ]
+    assert [token["metadata"]["labels"]["kubewright.io/set"] for token in tokens["items"]] == [lab.agents()[0][:-6]]
     lab.assert_settled()
 
 

@@ -88,7 +88,7 @@ def test_a_new_image_replaces_one_vm_at_a_time_and_keeps_nics_and_disks(lab):
     steps = ("delete master-{}", "create master-{}", "create {}/converge")
     assert lab.writes(lab.since) == [
         *(step.format(slot) for slot in range(3) for step in steps),
-        *("create 0/admit-0", "create 0/retire-0"),
+        *("create 0/admit-0", "create 0/retire-0", "update record"),
     ]
     lab.rerun("--refresh", "--expect-no-changes")
 

@@ -23,8 +23,6 @@ AWAITING = {
     "accept-secret-awkward-characters.json": "useManagedIdentity",
     "accept-vnet-in-other-resource-group.json": "vnetSubnetID",
     "accept-vmss-masters-subnet-mid-vnet.json": "vnetSubnetID",
-    "accept-private-three-masters.json": "enabled",
-    "accept-zones-on-agents-only.json": "availabilityZones",
     "refuse-windows-weak-password.json": "osType",
 }
 

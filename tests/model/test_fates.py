@@ -49,10 +49,18 @@ SAMPLES = {
     "firstConsecutiveStaticIP": "10.240.9.9",
     "customNodeLabels": {"a": "b"},
     "customNodeTaints": ["a:NoSchedule"],
+    "availabilityZones": ["1", "2", "3"],
+    "diskSizesGB": [10],
     "keyData": ED25519,
     "registries": {"docker.io": "https://a.test"},
     "instanceMetadataAddress": "192.0.2.1",
     "hostAddress": "192.0.2.1",
+}
+NEEDED = {
+    "spotMaxPrice": {"A.scaleSetPriority": "Spot"},
+    "storageProfile": {"A.vmSize": "Standard_D2ds_v5"},
+    "dataDiskCachingType": {"A.diskSizesGB": [10]},
+    "masterProfile.ultraSSDEnabled": {"M.availabilityZones": ["1", "2", "3"]},
 }
 URLS = ("url", "downloadBaseURL", "storage", "resourceManagerEndpoint", "tokenAudience")
 # These only decide whether a model is accepted, or must agree with another field. tests/model/test_checks.py has them.
@@ -89,16 +97,16 @@ def declared():
 
 @pytest.mark.parametrize(("path", "shape"), list(leaves(model_shape())))
 def test_every_field_of_the_schema_changes_what_is_built(path, shape, declared, tmp_path):
-    base = {}
+    base = next((needed for ending, needed in NEEDED.items() if path.endswith(ending)), {})
     if path.endswith((".url", "Chart.version")):
         base = {f"{path.rpartition('.')[0]}.sha256": "b" * 64}
     elif path.endswith("orchestratorRelease"):
         base = {"O.orchestratorVersion": None}
     variants = [base | {path: value} for value in samples(path, shape, tmp_path)]
     if all(rendered_files(plan(changes)) == rendered_files(plan(base)) for changes in variants):
-        assert not base
+        before = repr([r.inputs for r in declare(changes=base).sorted_resources()]) if base else declared
         assert any(
-            repr([r.inputs for r in declare(changes=changes).sorted_resources()]) != declared for changes in variants
+            repr([r.inputs for r in declare(changes=changes).sorted_resources()]) != before for changes in variants
         )
 
 

@@ -5,7 +5,7 @@ from tests.support.models import plan, pool
 
 
 def scale_set(changes=None):
-    return next(item.scale_set for item in plan(changes).pools if item.name == "general")
+    return next(item.set_name for item in plan(changes).pools if item.name == "general")
 
 
 def test_the_examples_names_never_change():

@@ -76,11 +76,15 @@ class LabDriver:
         return [f"{entry['op']} {_short(entry['id'])}" for entry in entries]
 
     def masters(self):
-        return sorted(vm["name"] for vm in self.resources("Compute/virtualMachines"))
+        return [name for name in self._nodes() if name.startswith("k8s-master-")]
 
     def agents(self):
-        instances = self.resources("virtualMachineScaleSets/virtualMachines")
-        return sorted(instance["properties"]["osProfile"]["computerName"].lower() for instance in instances)
+        return [name for name in self._nodes() if not name.startswith("k8s-master-")]
+
+    def _nodes(self):
+        return sorted(
+            vm["properties"]["osProfile"]["computerName"].lower() for vm in self.resources("/virtualMachines")
+        )
 
     def kubectl(self, *words, **options):
         return self.run("kubectl", "--request-timeout=20s", *words, **options).stdout

@@ -47,6 +47,9 @@ class VirtualMachines(Handler):
         "zones",
         "plan",
         "properties.availabilitySet",
+        "properties.virtualMachineScaleSet",
+        "properties.additionalCapabilities",
+        "properties.securityProfile",
         "properties.priority",
         "properties.osProfile.adminUsername",
         "properties.osProfile.computerName",
@@ -67,6 +70,7 @@ class VirtualMachines(Handler):
         if dig(given, "storageProfile.osDisk.deleteOption") != "Delete":
             raise not_modelled("an OS disk that outlives its VM")
         self._check_availability_set(new)
+        self._check_scale_set(new)
         self._check_attachments(new, size)
         given["vmId"] = old["properties"]["vmId"] if old else str(uuid.uuid4())
         new[PRIVATE].setdefault("power", "running")
@@ -76,16 +80,33 @@ class VirtualMachines(Handler):
             elsewhere = (group_of(availability_set["id"]) or "").lower() != (group_of(new["id"]) or "").lower()
             refuse_if(elsewhere, "InvalidParameter", "The availability set must be in the VM's resource group.")
             refuse_if(new.get("zones"), "InvalidParameter", "A VM has a zone or an availability set, not both.")
+            given = new["properties"]
+            unfit = given.get("priority") == "Spot" or dig(given, "additionalCapabilities.ultraSSDEnabled")
+            refuse_if(unfit, "OperationNotAllowed", "An availability set takes neither Spot VMs nor Ultra disks.", 409)
             unaligned = dig(availability_set, "sku.name") != "Aligned"
             refuse_if(unaligned, "OperationNotAllowed", "Managed disks need an Aligned availability set.", 409)
+
+    def _check_scale_set(self, new: Document) -> None:
+        refuse_if(len(new.get("zones", [])) > 1, "InvalidParameter", "A VM is in one zone.")
+        if scale_set := self.store.find(dig(new, "properties.virtualMachineScaleSet.id")):
+            fits = (
+                dig(scale_set, "properties.orchestrationMode") == "Flexible"
+                and not dig(new, "properties.availabilitySet")
+                and group_of(scale_set["id"]) == group_of(new["id"])
+                and new.get("zones", [None])[0] in scale_set.get("zones", [None])
+            )
+            refuse_if(not fits, "InvalidParameter", "A VM joins only a Flexible set of its own group and zone.")
 
     def _check_attachments(self, new: Document, size: str) -> None:
         disks = dig(new, "properties.storageProfile.dataDisks", [])
         refuse_if(len({disk["lun"] for disk in disks}) < len(disks), "InvalidParameter", "Two disks share a LUN.")
         for disk in disks:
-            if disk["createOption"] != "Attach":
-                raise not_modelled("a data disk that is created with its VM")
-            check_disk_type(dig(self.store.get(dig(disk, "managedDisk.id", "")), "sku.name", ""), size)
+            if disk["createOption"] == "Attach":
+                attached = self.store.get(dig(disk, "managedDisk.id", ""))
+                check_disk_type(dig(attached, "sku.name", ""), size)
+                refuse_if(attached.get("zones") != new.get("zones"), "BadRequest", "The disk is not in the VM's zone.")
+            elif disk.get("deleteOption") != "Delete":
+                raise not_modelled("a data disk that is created with its VM and outlives it")
         for target in references([disks, new["properties"]["networkProfile"]]):
             for user in self.store.users(target):
                 code = "NicInUse" if kinds.type_of(target) == kinds.NIC else "OperationNotAllowed"

@@ -25,6 +25,8 @@ _REFUSED_ADMINS = (
 # Each with its Hyper-V generation. All of them boot the lab's one Debian root.
 _IMAGES = {
     "canonical:ubuntu-24_04-lts:server": 2,
+    "canonical:ubuntu-24_04-lts:server-arm64": 2,
+    "canonical:0001-com-ubuntu-server-jammy:22_04-lts-arm64": 2,
     "canonical:ubuntu-24_04-lts:server-gen1": 1,
     "canonical:0001-com-ubuntu-server-jammy:22_04-lts-gen2": 2,
     "canonical:0001-com-ubuntu-server-jammy:22_04-lts": 1,
@@ -71,9 +73,27 @@ def _check_storage(profile: Document, size: str) -> None:
     refuse_if(image not in _IMAGES, "PlatformImageNotFound", f"The platform image '{image}' is not available.", 404)
     wrong_generation = _IMAGES[image] == 2 and _FIRST_GENERATION_SIZES.fullmatch(size.lower())
     refuse_if(wrong_generation, "BadRequest", f"The selected VM size '{size}' cannot boot Hypervisor Generation '2'.")
+    wrong_architecture = image.endswith("arm64") != is_arm(size)
+    refuse_if(wrong_architecture, "BadRequest", f"The image's CPU architecture is not that of the VM size '{size}'.")
+    if dig(profile, "osDisk.diffDiskSettings"):
+        diskless = re.fullmatch(r"standard_[de]\d+[^d_]*_v[4-9]", size.lower())
+        refuse_if(diskless, "NotSupported", f"Ephemeral OS disk is not supported for VM size {size}.")
+        refuse_if(dig(profile, "osDisk.caching") != "ReadOnly", "InvalidParameter", "An ephemeral disk is ReadOnly.")
+    for disk in profile.get("dataDisks", []):
+        check_disk_type(dig(disk, "managedDisk.storageAccountType", ""), size)
+        cached = disk.get("diskSizeGB", 0) > 4095 and disk.get("caching", "None") != "None"
+        refuse_if(cached, "InvalidParameter", "Only CachingType 'None' is supported for a disk over 4095 GB.")
     too_small = dig(profile, "osDisk.diskSizeGB", 30) < 30
     refuse_if(too_small, "OperationNotAllowed", "The disk is smaller than the image's, 30 GB.", 409)
     check_disk_type(dig(profile, "osDisk.managedDisk.storageAccountType", ""), size)
+
+
+def is_arm(size: str) -> bool:
+    return bool(re.match(r"standard_[a-z]+\d+[a-z]*p", size.lower()))
+
+
+def size_of(machine: Document) -> str:
+    return str(dig(machine, "sku.name") or dig(machine, "properties.hardwareProfile.vmSize"))
 
 
 def check_disk_type(disk_type: str, size: str) -> None:

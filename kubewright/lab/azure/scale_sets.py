@@ -1,4 +1,4 @@
-"""Uniform scale sets and their instances."""
+"""Scale sets: Uniform ones with their instances, and Flexible ones that only hold VMs."""
 
 import copy
 import gzip
@@ -25,6 +25,7 @@ class ScaleSets(Handler):
     name_pattern = r"[A-Za-z0-9]([\w.-]{0,62}\w)?"
     fixed = (
         "plan",
+        "zones",
         "properties.orchestrationMode",
         "properties.platformFaultDomainCount",
         f"{_PROFILE}.priority",
@@ -36,6 +37,14 @@ class ScaleSets(Handler):
 
     def admit(self, new: Document, old: Document | None) -> None:
         given, profile = new["properties"], dig(new, _PROFILE, {})
+        given["uniqueId"] = old["properties"]["uniqueId"] if old else str(uuid.uuid4())
+        if given.get("orchestrationMode") == "Flexible" and not profile:
+            domains = given.get("platformFaultDomainCount")
+            wrong = domains not in ((1,) if new.get("zones") else (1, 2, 3)) or given.get("singlePlacementGroup")
+            refuse_if(wrong, "InvalidParameter", "A Flexible set needs its fault domain count, which is 1 with zones.")
+            return
+        spot_only = profile.get("priority") != "Spot" and {"evictionPolicy", "billingProfile"} & profile.keys()
+        refuse_if(spot_only, "InvalidParameter", "An eviction policy and a price are for Spot VMs.")
         if given.get("orchestrationMode") != "Uniform" or dig(given, "upgradePolicy.mode") != "Manual":
             raise not_modelled("a scale set other than a Uniform one with manual upgrades")
         if given.get("overprovision", True):
@@ -49,13 +58,12 @@ class ScaleSets(Handler):
         refuse_if(len(extensions) > 1, "BadRequest", "Multiple VMExtensions per handler are not supported.")
         for extension in extensions:
             _custom_script(extension)
-        given["uniqueId"] = old["properties"]["uniqueId"] if old else str(uuid.uuid4())
         new[PRIVATE].setdefault("next", _FIRST_INSTANCE)
 
     def provision(self, document: Document, old: Document | None) -> None:
         with self.store.lock:
             instances = self.instances(document)
-            capacity = document["sku"]["capacity"]
+            capacity = dig(document, "sku.capacity", 0)
             added = [self._add_instance(document) for _ in range(capacity - len(instances))]
         # Like Azure, this picks its victims with no regard for what runs on them.
         self.remove_instances(instances[capacity:])
@@ -98,10 +106,13 @@ class ScaleSets(Handler):
                 "provisioningState": "Creating",
                 "vmId": str(uuid.uuid4()),
                 "osProfile": os_profile,
+                "storageProfile": profile["storageProfile"],
                 "networkProfile": {"networkInterfaces": [{"id": nic["id"]}]},
             },
             PRIVATE: {"power": "running", "extensions": []},
         }
+        if zones := scale_set.get("zones"):
+            instance["zones"] = [zones[number % len(zones)]]
         self.store.add(nic | {PRIVATE: {}})
         self.store.add(instance)
         return instance

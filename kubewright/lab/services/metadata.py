@@ -3,6 +3,7 @@
 from .. import cloud
 from ..azure import documents as kinds
 from ..azure.documents import Document, dig
+from ..azure.guests import size_of
 from ..azure.store import Store
 from ..azure.topology import Port, ports
 from .tokens import issue_token
@@ -30,8 +31,9 @@ def _instance(port: Port) -> Document:
         "name": machine["name"],
         "resourceId": machine["id"],
         "location": machine["location"],
+        "zone": "".join(machine.get("zones", [])),
         "vmId": machine["properties"]["vmId"],
-        "vmSize": dig(machine, "sku.name") or dig(machine, "properties.hardwareProfile.vmSize"),
+        "vmSize": size_of(machine),
         "osProfile": {key: machine["properties"]["osProfile"][key] for key in ("computerName", "adminUsername")},
     }
     interface = {"ipv4": {"ipAddress": [{"privateIpAddress": port.address, "publicIpAddress": ""}]}}

@@ -64,6 +64,8 @@ def _packet_filters(debian: Debian) -> Members:
     programs = {name: debian.root / name for name in ("usr/sbin/xtables-nft-multi", "usr/sbin/nft")}
     links = [f"usr/sbin/{tool}{verb}" for tool in ("iptables", "ip6tables") for verb in ("", "-save", "-restore")]
     return {
+        # Without it nft lists protocols by number, and kube-proxy deletes its own entries as strangers.
+        "etc/protocols": b"icmp 1\ntcp 6\nudp 17\nsctp 132\n",
         **extensions,
         **programs,
         **debian.libraries(*(f"/{name}" for name in (*programs, *extensions))),

@@ -17,7 +17,7 @@ from ..services.dns import start_dns
 from ..services.metadata import answer_metadata
 from ..services.web import start_web_server
 from .firewall import UPLINK, ruleset
-from .namespaces import entered, ip, make_router, short_name
+from .namespaces import entered, ip, make_router, short_name, vnet_namespace
 from .probes import Prober, Target
 
 _INTERNET_SIDE = "192.0.2.1"
@@ -28,7 +28,7 @@ class Fabric:
     def __init__(self, store: Store, vnet_id: str) -> None:
         self._store = store
         self._vnet_id = vnet_id
-        self._name = f"v{short_name(vnet_id)}"
+        self._name = vnet_namespace(vnet_id)
         self._lock = threading.RLock()
         self._tables: dict[str, int] = {}
         self._routes: dict[tuple[int, str], str] = {}
@@ -46,7 +46,7 @@ class Fabric:
         setup = ["link set lo up", f"link set {UPLINK} up", *(f"address add {address}/32 dev lo" for address in own)]
         # A machine's own address wins over any route of a route table.
         routing = [
-            f"route add default via {_INTERNET_SIDE} dev {UPLINK} onlink",
+            f"route add default via {_INTERNET_SIDE} dev {UPLINK} onlink src {cloud.HOST_ADDRESS}",
             "rule add pref 1 lookup main suppress_prefixlength 31",
         ]
         ip([*setup, *routing], self._name)

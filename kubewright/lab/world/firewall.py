@@ -17,6 +17,8 @@ def ruleset(
     """`ports` is by link name. `backends` pairs each rule with the addresses that pass its probe."""
     chains = {
         "prerouting": ["type nat hook prerouting priority dstnat", *_balancing(backends)],
+        # For `lab kubectl`, which reaches a private cluster from here.
+        "own": ["type nat hook output priority -100", *_balancing(backends)],
         "postrouting": ["type nat hook postrouting priority srcnat", *_source_translation(ports)],
         "forward": ["type filter hook forward priority filter; policy drop", *_forwarding(ranges, ports)],
         # Health probes are filtered like any other traffic.

@@ -19,6 +19,10 @@ def short_name(resource_id: str) -> str:
     return hashlib.sha256(resource_id.lower().encode()).hexdigest()[:10]
 
 
+def vnet_namespace(vnet_id: str) -> str:
+    return f"v{short_name(vnet_id)}"
+
+
 def furnish_seal() -> None:
     """Sets up the namespaces that the daemon starts in. It refuses to touch any others."""
     if os.getppid() != 1 or Path("/proc/1/comm").read_text().strip() != "bash" or run("ip", "-4", "address").strip():

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..azure import documents as kinds
-from ..azure.documents import PRIVATE, dig
-from ..azure.errors import AzureError
+from ..azure.documents import PRIVATE, Document, dig, is_within
+from ..azure.errors import AzureError, not_modelled
+from ..azure.guests import is_arm, size_of
 from ..azure.hardware import Outcome, Script
 from ..azure.store import Store
 from ..azure.topology import port_of
@@ -64,11 +65,10 @@ class World:
             node = node_name(port.machine)
             for document in written_documents(custom_data(port.machine)):
                 refuse_foreign_endpoints(f"The custom data of {node}", document)
+            if is_arm(size_of(port.machine)):
+                raise not_modelled("booting an Arm machine, only its resources, with --no-boot")
             announce(self._folder, node, "Booting")
-            disks = {}
-            for attachment in dig(port.machine, "properties.storageProfile.dataDisks", []):
-                disk = self._store.get(attachment["managedDisk"]["id"])
-                disks[attachment["lun"]] = self._site.disks.device(disk["id"], disk["properties"]["diskSizeGB"])
+            disks = {lun: self._site.disks.device(*disk) for lun, disk in self._data_disks(port.machine).items()}
             fabric = self._fabrics[port.vnet_id]
             self._machines[key] = Machine(self._site, fabric, port, disks, lambda: self._reboot(machine_id))
 
@@ -80,7 +80,11 @@ class World:
 
     def discard(self, resource_id: str) -> None:
         self.stop(resource_id)
-        self._site.disks.discard(resource_id)
+        own = [
+            disk for disk, _ in self._data_disks(self._store.get(resource_id)).values() if is_within(disk, resource_id)
+        ]
+        for disk in (resource_id, *own):
+            self._site.disks.discard(disk)
 
     def run(self, machine_id: str, script: Script) -> Outcome:
         node = node_name(self._store.get(machine_id))
@@ -99,6 +103,15 @@ class World:
         if machine := self._machines.get(machine_id.lower()):
             return machine.leader
         raise LabError("That machine is not running. `kubewright lab fault start` starts it.")
+
+    def _data_disks(self, machine: Document) -> dict[int, tuple[str, int]]:
+        """By LUN, each disk's ID and size. One that is made with its machine has an ID under the machine's."""
+        disks = {}
+        for entry in dig(machine, "properties.storageProfile.dataDisks", []):
+            attached = self._store.find(dig(entry, "managedDisk.id"))
+            own = f"{machine['id']}/disks/{entry['lun']}", entry.get("diskSizeGB")
+            disks[entry["lun"]] = (attached["id"], attached["properties"]["diskSizeGB"]) if attached else own
+        return disks
 
     def _reboot(self, machine_id: str) -> None:
         with self._machine_locks[machine_id.lower()]:

@@ -78,7 +78,4 @@ try_helm_upgrade() {
 install_cloud_provider() {
   step addons "Installing the cloud controller and node manager"
   wait_for "Helm" "Read the log below." try_helm_upgrade cloud-provider-azure
-  # The controller reads azure.json once, and its chart has no way to say that the file changed.
-  wait_for "the API server" "Read the log below." kube patch deployment --namespace kube-system cloud-controller-manager \
-    --patch "$(doc '{spec: {template: {metadata: {annotations: {"kubewright.io/digest": .cloudConfigDigest}}}}}')"
 }

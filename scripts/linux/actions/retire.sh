@@ -3,24 +3,35 @@
 # and succeeds only if every node is usable.
 
 retire() {
-  local pools pool name
+  local pools scaled unwanted pool name
   take_lock
   trust_extra_certificates
   mapfile -t pools < <(doc_items .pools)
+  mapfile -t scaled < <(doc_items '(.pools | map(select(.vms | not)))')
 
   step azure "Listing scale sets"
   wait_for "Azure" "$AZURE_ADVICE" arm_list "$(compute_url virtualMachineScaleSets)" "$RUN/scale-sets"
   wait_for "the API server" "Read the log below." try_read_reported
-  for pool in "${pools[@]}"; do grow_pool "$pool"; done
+  for pool in "${scaled[@]}"; do grow_pool "$pool"; done
+  choose_single_vms true
+  wait_for "the API server" "Read the log below." try_uncordon_kept
 
   # An instance's own report says more than a time-out here would, so it gets the time to make one.
   set_deadline "$(doc .joinSeconds)"
   for pool in "${pools[@]}"; do wait_for_pool "$pool"; done
 
   set_deadline "$(doc .drainSeconds)"
-  for pool in "${pools[@]}"; do shrink_pool "$pool"; done
-  for name in $(unwanted_scale_sets); do cordon_scale_set "$name"; done
-  for name in $(unwanted_scale_sets); do empty_scale_set "$name"; done
+  mapfile -t unwanted < <(unwanted_scale_sets)
+  # All unwanted nodes are cordoned first, or an evicted pod could land on one that is drained next.
+  for name in "${unwanted[@]}" "$SINGLE_VMS"; do
+    choose_unwanted "$name"
+    wait_for "the API server" "Read the log below." try_cordon_chosen
+  done
+  for pool in "${scaled[@]}"; do shrink_pool "$pool"; done
+  for name in "${unwanted[@]}" "$SINGLE_VMS"; do
+    choose_unwanted "$name"
+    remove_chosen "$name"
+  done
 
   set_deadline "$STEP_SECONDS"
   revoke_unwanted_tokens
@@ -31,7 +42,7 @@ retire() {
 
 grow_pool() {
   local name count
-  name=$(field "$1" .scaleSet) count=$(field "$1" .count)
+  name=$(field "$1" .set) count=$(field "$1" .count)
   step azure "Sizing pool $(field "$1" .name)"
   read_instances "$name"
   # shellcheck disable=SC2016
@@ -54,19 +65,25 @@ try_update_scale_set() {
 }
 
 wait_for_pool() {
-  local name
-  name=$(field "$1" .scaleSet)
+  local nodes
   step nodes "Waiting until pool $(field "$1" .name) is usable" unready_system_pods
-  wait_for "its nodes" "Read the log below." pool_has_usable "$name" "$(field "$1" .count)"
+  if [[ $(field "$1" .vms) == null ]]; then
+    wait_for "its nodes" "Read the log below." pool_has_usable "$(field "$1" .set)" "$(field "$1" .count)"
+    mapfile -t nodes < <(jq --raw-output '.[] | select(.fault == "").node' "$RUN/instances")
+  else
+    mapfile -t nodes < <(field "$1" '.vms[]')
+    wait_for "its nodes" "Start its VMs. \`pulumi up --refresh\` restores deleted ones." nodes_are_usable "${nodes[@]}"
+  fi
+  ((${#nodes[@]} > 0)) || return 0
   # Applied under one owner, so that a label taken out of the model leaves the nodes too.
-  jq --argjson pool "$1" '{apiVersion: "v1", kind: "List", items: map(select(.fault == "")
-    | {apiVersion: "v1", kind: "Node", metadata: {name: .node, labels: $pool.labels}})}' "$RUN/instances" >"$RUN/labels.json"
-  if (($(jq '.items | length' "$RUN/labels.json") > 0)); then apply_file "$RUN/labels.json"; fi
+  jq --null-input --argjson pool "$1" '{apiVersion: "v1", kind: "List", items: ($ARGS.positional
+    | map({apiVersion: "v1", kind: "Node", metadata: {name: ., labels: $pool.labels}}))}' --args "${nodes[@]}" >"$RUN/labels.json"
+  apply_file "$RUN/labels.json"
 }
 
 shrink_pool() {
   local name
-  name=$(field "$1" .scaleSet)
+  name=$(field "$1" .set)
   read_instances "$name"
   select_instances ".[$(field "$1" .count):]"
   remove_chosen "$name"
@@ -74,26 +91,29 @@ shrink_pool() {
 
 unwanted_scale_sets() {
   jq --raw-output --slurpfile node "$BUNDLE/node.json" \
-    '$node[0] as $node | .[] | select(.tags[$node.poolTag]).name | select(IN($node.pools[].scaleSet) | not)' "$RUN/scale-sets"
+    '$node[0] as $node | .[] | select(.tags[$node.poolTag]).name | select(IN($node.pools[].set) | not)' "$RUN/scale-sets"
 }
 
-# All old nodes are cordoned first, or an evicted pod could land on one that is drained next.
-cordon_scale_set() {
-  step drain "Cordoning $1"
-  read_instances "$1"
-  select_instances .
-  wait_for "the API server" "Read the log below." try_cordon_chosen
+# choose_single_vms true|false: those that a pool wants, or the others.
+choose_single_vms() {
+  read_instances "$SINGLE_VMS"
+  # shellcheck disable=SC2016
+  select_instances 'map(select((.id | IN($node[0].pools[].vms[]?)) == $wanted))' \
+    --slurpfile node "$BUNDLE/node.json" --argjson wanted "$1"
 }
 
-empty_scale_set() {
-  read_instances "$1"
-  select_instances .
-  remove_chosen "$1"
+choose_unwanted() {
+  if [[ $1 == "$SINGLE_VMS" ]]; then
+    choose_single_vms false
+  else
+    read_instances "$1"
+    select_instances .
+  fi
 }
 
 revoke_unwanted_tokens() {
   local selector
-  selector=$(doc '["kubewright.io/scale-set", "kubewright.io/scale-set!=\(.pools[].scaleSet)"] | join(",")')
+  selector=$(doc '["kubewright.io/set", "kubewright.io/set!=\(.pools[].set)"] | join(",")')
   step addons "Revoking the tokens of retired pools"
   wait_for "the API server" "Read the log below." kube delete secret --namespace kube-system --selector "$selector"
 }

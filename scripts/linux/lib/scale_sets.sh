@@ -1,27 +1,38 @@
 # shellcheck shell=bash
-# Scale sets and their instances, seen together with their nodes.
+# The pools' machines, seen together with their nodes. A SET is a scale set's name, or $SINGLE_VMS.
 
 # Instances whose failure a run has reported. The next run replaces them.
 REPORTED=kubewright-failed-instances
 DRAIN_BATCH=10
+# Stands for the VMs of all availability-set pools.
+SINGLE_VMS="single VMs"
 
 scale_set_url() {
   compute_url "virtualMachineScaleSets/$1"
 }
 
+list_instances() {
+  if [[ $1 != "$SINGLE_VMS" ]]; then
+    arm_list "$(scale_set_url "$1/virtualMachines")&\$expand=instanceView" "$RUN/instance-list"
+  else
+    arm_list "$(compute_url virtualMachines)" "$RUN/vms" &&
+      jq --arg tag "$(doc .poolTag)" 'map(select(.tags[$tag]))' "$RUN/vms" >"$RUN/instance-list"
+  fi
+}
+
 # observe_instances SET: leaves [{id, uid, node, fault, retiring, failure, deleting}] in $RUN/instances, the ones
 # most worth keeping first.
 observe_instances() {
-  arm_list "$(scale_set_url "$1/virtualMachines")&\$expand=instanceView" "$RUN/instance-list" && observe_nodes || return
+  list_instances "$1" && observe_nodes || return
   jq --slurpfile nodes "$RUN/nodes" '
     map((.properties.osProfile.computerName | ascii_downcase) as $node | $nodes[0][$node] as $seen | {
-      id: .instanceId, uid: .properties.vmId, node: $node,
+      id: (.instanceId // .name), uid: .properties.vmId, node: $node,
       fault: ($seen.fault // "has not joined"), retiring: ($seen.retiring // false),
       deleting: (.properties.provisioningState == "Deleting"),
       failure: (first(.properties.instanceView | (.extensions[]?.statuses[]?, .statuses[]?)
         | select(.code | test("^ProvisioningState/failed"; "i")) | .message // .code) // null)
     } | if .fault == "" then .failure = null else . end)
-    | sort_by(.deleting, .failure != null, .fault != "", .retiring, (.id | tonumber))' "$RUN/instance-list" >"$RUN/instances"
+    | sort_by(.deleting, .failure != null, .fault != "", .retiring, (.id | tonumber? // 0))' "$RUN/instance-list" >"$RUN/instances"
 }
 
 read_instances() {
@@ -82,6 +93,19 @@ try_drain() {
   return 1
 }
 
+# try_delete_instances SET SLICE
+try_delete_instances() {
+  local name
+  if [[ $1 != "$SINGLE_VMS" ]]; then
+    arm POST "$(scale_set_url "$1/delete")" "$(jq --compact-output "{instanceIds: .[$2] | map(.id)}" "$RUN/chosen")"
+    return
+  fi
+  # Pulumi deletes these VMs too, but only later, and until then their nodes would linger.
+  for name in $(jq --raw-output ".[$2][].id" "$RUN/chosen"); do
+    arm DELETE "$(compute_url "virtualMachines/$name")" || [[ $STATUS == 404 ]] || return
+  done
+}
+
 chosen_are_gone() {
   observe_instances "$1" || return
   jq --exit-status --slurpfile chosen "$RUN/chosen" '($chosen[0] | map(.uid)) as $uids | all(.uid | IN($uids[]) | not)' \
@@ -105,8 +129,7 @@ remove_chosen() {
     wait_for "pods to leave" "Let these pods be evicted, or raise drainTimeoutSeconds. A rerun goes on from here." \
       try_drain "$batch"
     step azure "Deleting drained instances of $1"
-    wait_for "Azure" "$AZURE_ADVICE" arm POST "$(scale_set_url "$1/delete")" \
-      "$(jq --compact-output "{instanceIds: .[$batch] | map(.id)}" "$RUN/chosen")"
+    wait_for "Azure" "$AZURE_ADVICE" try_delete_instances "$1" "$batch"
   done
   wait_for "the instances to go" "Run \`pulumi up\` again." chosen_are_gone "$1"
   wait_for "the API server" "Read the log below." try_delete_nodes

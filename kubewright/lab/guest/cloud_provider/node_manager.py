@@ -32,6 +32,8 @@ class NodeManager:
             "node.kubernetes.io/instance-type": compute["vmSize"],
             "topology.kubernetes.io/region": compute["location"],
         }
+        if compute["zone"]:
+            labels["topology.kubernetes.io/zone"] = f"{compute['location']}-{compute['zone']}"
         change = {
             "metadata": {"labels": labels, "resourceVersion": node["metadata"]["resourceVersion"]},
             "spec": {

@@ -1,0 +1,121 @@
+"""A pool as a Uniform scale set, which is never edited."""
+
+from collections.abc import Mapping
+
+import pulumi
+from pulumi_azure_native import compute
+
+from kubewright.plan.types import Plan, Pool
+from kubewright.render.delivery import custom_data, encoded, extension_script
+
+from .machine import (
+    capabilities,
+    data_disk_settings,
+    host_settings,
+    image_reference,
+    linux_configuration,
+    os_disk_settings,
+)
+from .network import Network
+from .part import Part
+
+# A changed pool has another name. `retire` keeps the capacity and the tags, since a PUT would send stale ones.
+_NEVER_EDITED = ["sku", "tags", "virtualMachineProfile", "upgradePolicy", "overprovision", "singlePlacementGroup"]
+
+
+class ScaleSet(Part):
+    def __init__(
+        self,
+        name: str,
+        plan: Plan,
+        parent: pulumi.Resource,
+        *,
+        pool: Pool,
+        node_group: pulumi.Input[str],
+        cluster_network: Network,
+        secrets: pulumi.Output[Mapping[str, object]],
+        admitted: pulumi.Resource,
+    ) -> None:
+        super().__init__(name, plan, parent)
+        self._pool, machine = pool, pool.machine
+        is_spot = machine.spot_price is not None
+        profile = compute.VirtualMachineScaleSetVMProfileArgs(
+            os_profile=self._os_profile(),
+            storage_profile=self._storage_profile(),
+            network_profile=self._network_profile(cluster_network),
+            extension_profile=self._extension_profile(secrets),
+            priority=compute.VirtualMachinePriorityTypes.SPOT if is_spot else None,
+            eviction_policy=compute.VirtualMachineEvictionPolicyTypes.DELETE if is_spot else None,
+            billing_profile=compute.BillingProfileArgs(max_price=machine.spot_price) if is_spot else None,
+            **host_settings(machine),
+        )
+        scale_set = compute.VirtualMachineScaleSet(
+            name,
+            vm_scale_set_name=pool.set_name,
+            sku=compute.SkuArgs(name=machine.size, tier="Standard", capacity=pool.count),
+            orchestration_mode=compute.OrchestrationMode.UNIFORM,
+            upgrade_policy=compute.UpgradePolicyArgs(mode=compute.UpgradeMode.MANUAL),
+            # Spare VMs would join the cluster and vanish.
+            overprovision=False,
+            single_placement_group=False,
+            zones=list(machine.zones) or None,
+            additional_capabilities=capabilities(machine),
+            virtual_machine_profile=profile,
+            **self._placed(node_group, machine.tags),
+            opts=self._options(depends_on=[admitted], ignore_changes=_NEVER_EDITED),
+        )
+        self.joined: dict[pulumi.Resource, pulumi.Output[str]] = {scale_set: scale_set.unique_id}
+        self.register_outputs({})
+
+    def _os_profile(self) -> compute.VirtualMachineScaleSetOSProfileArgs:
+        return compute.VirtualMachineScaleSetOSProfileArgs(
+            computer_name_prefix=self._pool.set_name,
+            admin_username=self._from_model(self._plan.access.admin),
+            linux_configuration=self._from_model(linux_configuration(self._plan.access)),
+            custom_data=self._from_model(encoded(custom_data(self._plan, self._pool.machine))),
+        )
+
+    def _storage_profile(self) -> compute.VirtualMachineScaleSetStorageProfileArgs:
+        machine, managed = self._pool.machine, compute.VirtualMachineScaleSetManagedDiskParametersArgs
+        data_disks = [
+            compute.VirtualMachineScaleSetDataDiskArgs(
+                **data_disk_settings(disk), managed_disk=managed(storage_account_type=machine.disk_type)
+            )
+            for disk in machine.data_disks
+        ]
+        return compute.VirtualMachineScaleSetStorageProfileArgs(
+            image_reference=image_reference(machine),
+            os_disk=compute.VirtualMachineScaleSetOSDiskArgs(
+                **os_disk_settings(machine), managed_disk=managed(storage_account_type=machine.os_disk_type)
+            ),
+            data_disks=data_disks or None,
+        )
+
+    def _network_profile(self, cluster_network: Network) -> compute.VirtualMachineScaleSetNetworkProfileArgs:
+        address = compute.VirtualMachineScaleSetIPConfigurationArgs(
+            name="primary", primary=True, subnet=compute.ApiEntityReferenceArgs(id=cluster_network.agent_subnet.id)
+        )
+        nic = compute.VirtualMachineScaleSetNetworkConfigurationArgs(
+            name="primary",
+            primary=True,
+            ip_configurations=[address],
+            enable_ip_forwarding=True,
+            enable_accelerated_networking=self._pool.machine.accelerated_networking,
+        )
+        return compute.VirtualMachineScaleSetNetworkProfileArgs(network_interface_configurations=[nic])
+
+    def _extension_profile(
+        self, secrets: pulumi.Output[Mapping[str, object]]
+    ) -> compute.VirtualMachineScaleSetExtensionProfileArgs:
+        script = secrets.apply(lambda given: extension_script(self._plan, self._pool, given))
+        extension = compute.VirtualMachineScaleSetExtensionArgs(
+            name="join",
+            publisher="Microsoft.Azure.Extensions",
+            type="CustomScript",
+            type_handler_version="2.1",
+            auto_upgrade_minor_version=True,
+            # A failed PUT would be repeated unchanged, which reruns nothing. `retire` reads each instance's result.
+            suppress_failures=True,
+            protected_settings=pulumi.Output.secret({"script": script}),
+        )
+        return compute.VirtualMachineScaleSetExtensionProfileArgs(extensions=[extension])

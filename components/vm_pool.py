@@ -1,0 +1,68 @@
+"""A pool as single VMs in an availability set."""
+
+from collections.abc import Mapping
+
+import pulumi
+from pulumi_azure_native import compute, network
+
+from kubewright.plan.types import Plan, Pool
+from kubewright.render.bundles import join_bundle
+
+from .live import LiveCluster
+from .machine import data_disk_settings
+from .network import Network
+from .single_vms import SingleVms
+from .step import Step, own_seat
+
+# Nearly every region has two fault domains, and not every one has three.
+_FAULT_DOMAINS = 2
+_UPDATE_DOMAINS = 5
+
+
+class VmPool(SingleVms):
+    def __init__(
+        self,
+        name: str,
+        plan: Plan,
+        parent: pulumi.Resource,
+        *,
+        live: LiveCluster,
+        pool: Pool,
+        node_group: pulumi.Input[str],
+        cluster_network: Network,
+        secrets: pulumi.Output[Mapping[str, object]],
+        admitted: pulumi.Resource,
+    ) -> None:
+        super().__init__(name, plan, parent, pool.machine, node_group)
+        placement = self._availability_set(pool.set_name, _FAULT_DOMAINS, _UPDATE_DOMAINS)
+        address = network.NetworkInterfaceIPConfigurationArgs(
+            name="primary", primary=True, subnet=network.SubnetArgs(id=cluster_network.agent_subnet.id)
+        )
+        disks = [
+            compute.DataDiskArgs(
+                **data_disk_settings(disk),
+                delete_option=compute.DiskDeleteOptionTypes.DELETE,
+                managed_disk=compute.ManagedDiskParametersArgs(storage_account_type=pool.machine.disk_type),
+            )
+            for disk in pool.machine.data_disks
+        ]
+        bundle = join_bundle(plan, pool)
+        self.joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
+        for index, vm_name in enumerate(pool.vm_names or ()):
+            nic = self._nic(index, vm_name, address, after=[])
+            # Any write would send this list of disks, and so detach the volumes that Kubernetes has attached.
+            vm = self._vm(index, vm_name, nic, disks, placement, after=[admitted], ignored=["tags", "storageProfile"])
+            seat = own_seat(live, vm_name, "join")
+            step = Step(
+                self._named(f"join-{index}"),
+                plan,
+                self,
+                seat=seat,
+                bundle=bundle,
+                after=[vm],
+                triggers=[vm.vm_id],
+                secrets=secrets,
+                frozen=True,
+            )
+            self.joined[step.command] = step.fingerprint
+        self.register_outputs({})
