@@ -1,12 +1,14 @@
-"""The cluster's keys and certificates, issued by pulumi-tls."""
+"""The cluster's keys and certificates, from pulumi-tls and pulumi-random."""
 
 from dataclasses import dataclass
 
 import pulumi
+import pulumi_random as random
 import pulumi_tls as tls
 
 from kubewright.plan import certificates
 from kubewright.plan.types import Plan, Slot
+from kubewright.render.kubeadm import ENCRYPTION_CONFIG, encryption_config
 
 from .part import Part
 
@@ -25,6 +27,7 @@ class Pki(Part):
         super().__init__(name, plan, parent)
         self._authorities = {file: self._authority(file, subject) for file, subject in certificates.AUTHORITIES.items()}
         self._service_accounts = self._key("sa")
+        self._secrets_key = random.RandomBytes(self._named("secrets"), length=32, opts=self._options())
         self._shared = {leaf.file: self._leaf(leaf.file, leaf) for leaf in certificates.SHARED_LEAVES}
         self._own = {
             slot: {
@@ -48,6 +51,7 @@ class Pki(Part):
         return files | {
             f"{_PKI}/sa.key": self._service_accounts.private_key_pem,
             f"{_PKI}/sa.pub": self._service_accounts.public_key_pem,
+            ENCRYPTION_CONFIG: self._secrets_key.base64.apply(encryption_config),
         }
 
     def _resource_name(self, file: str) -> str:

@@ -51,7 +51,7 @@ class Engine:
         self._stack_file.write_bytes(saved)
 
     def forget_locks(self) -> None:
-        """Only for when no engine can be running, as after a crash."""
+        """An engine that was killed leaves its lock behind."""
         shutil.rmtree(self._backend / ".pulumi" / "locks", ignore_errors=True)
 
     def run(self, *arguments: str, as_progress: bool = False) -> int:

@@ -140,7 +140,7 @@ class Lab:
                     say("The lab is not running, so its resources are deleted without their machines.")
                     self._seal.stop()
                     self._change_settings(boot=False)
-                    self.engine.forget_locks()
+                self.engine.forget_locks()
                 status = self.pulumi("destroy", "--yes", "--skip-preview", as_progress=True)
         finally:
             self._seal.stop()

@@ -68,7 +68,8 @@
   otherwise: dead
   reason: Each binary is downloaded and verified by itself.
   fix: Remove it, and set kubernetesConfig.downloads.kubelet, .kubeadm and .kubectl.
-- paths: [K.enableRbac, K.enableSecureKubelet, K.enableAggregatedAPIs, K.useCloudControllerManager]
+- paths: [K.enableRbac, K.enableSecureKubelet, K.enableAggregatedAPIs, K.useCloudControllerManager,
+          K.enableDataEncryptionAtRest]
   accepts: [true]
   otherwise: translated
   reason: It is always on.
@@ -219,9 +220,9 @@
   accepts: [true]
   otherwise: unsupported
   reason: Masters use a managed identity that kubewright creates.
-- paths: [K.userAssignedID, K.privateAzureRegistryServer]
+- paths: [K.privateAzureRegistryServer]
   otherwise: unsupported
-  reason: Masters use a managed identity that kubewright creates, and agents have none.
+  reason: Agents have no identity with which to pull.
 - paths: [P.servicePrincipalProfile]
   otherwise: ignored
   reason: Masters use a managed identity, as in aks-engine unless useManagedIdentity is false.
@@ -232,10 +233,10 @@
 - paths: [P.certificateProfile]
   otherwise: unsupported
   reason: kubewright issues every certificate itself.
-- paths: [K.enableDataEncryptionAtRest, K.etcdEncryptionKey, K.enableEncryptionWithExternalKms, K.keyVaultSku]
+- paths: [K.etcdEncryptionKey, K.enableEncryptionWithExternalKms, K.keyVaultSku]
   accepts: [false]
   otherwise: unsupported
-  reason: Secrets are encrypted only as part of the etcd disks.
+  reason: Secrets are encrypted with a key that kubewright makes.
 - paths: [K.enablePodSecurityPolicy]
   accepts: [false]
   otherwise: unsupported

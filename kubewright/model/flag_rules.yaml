@@ -3,6 +3,9 @@
 # removed  Flags of earlier releases. They are dropped with a warning.
 # owned    Flags that wire the cluster together. They are dropped with a warning, since kubewright's value does their job.
 # fixed    Flags with the one value that works. Any other is an error.
+# ranges   The values that work. A node's /24 has addresses for 250 pods.
+# instead  Flags that are refused, each with what to do.
+# renamed  Flags that are passed on under their new names, with a warning.
 # files    Flags that name a file, which no machine would have.
 
 kubelet:
@@ -20,6 +23,7 @@ kubelet:
     {anonymous-auth: "false", authorization-mode: Webhook, cluster-domain: cluster.local, healthz-port: "10248",
      register-node: "true", rotate-server-certificates: "false"}
   files: config-dir image-credential-provider-bin-dir image-credential-provider-config
+  ranges: {max-pods: [5, 250], image-gc-high-threshold: [1, 100], image-gc-low-threshold: [0, 99]}
   instead:
     node-labels: Set customNodeLabels on the pool.
     register-with-taints: Set customNodeTaints on the pool.
@@ -31,15 +35,16 @@ kube-apiserver:
     kubelet-https logtostderr repair-malformed-updates service-account-api-audiences
   # Azure's health probe and kubeadm's probes read /readyz without credentials.
   owned:
-    advertise-address anonymous-auth bind-address client-ca-file enable-bootstrap-token-auth etcd-cafile etcd-certfile
-    etcd-keyfile etcd-servers kubelet-client-certificate kubelet-client-key proxy-client-cert-file proxy-client-key-file
+    advertise-address anonymous-auth bind-address client-ca-file enable-bootstrap-token-auth encryption-provider-config
+    etcd-cafile etcd-certfile etcd-keyfile etcd-servers kubelet-client-certificate kubelet-client-key
+    proxy-client-cert-file proxy-client-key-file
     requestheader-allowed-names requestheader-client-ca-file secure-port service-account-key-file
     service-account-signing-key-file service-cluster-ip-range tls-cert-file tls-private-key-file
   fixed: {authorization-mode: "Node,RBAC", allow-privileged: "true", storage-backend: etcd3}
   files:
     admission-control-config-file audit-policy-file audit-webhook-config-file authentication-config
     authentication-token-webhook-config-file authorization-config authorization-policy-file
-    authorization-webhook-config-file egress-selector-config-file encryption-provider-config
+    authorization-webhook-config-file egress-selector-config-file
     kubelet-certificate-authority oidc-ca-file peer-ca-file tls-sni-cert-key token-auth-file tracing-config-file
   renamed: {service-account-api-audiences: api-audiences, admission-control: enable-admission-plugins}
 

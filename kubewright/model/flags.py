@@ -102,6 +102,8 @@ class FlagJudge:
         pattern, expected = _VALUES.get(self._kinds.get(name, ""), (r"[^\x00-\x1f]*", "one line of text"))
         if not re.fullmatch(pattern, value):
             self._problems.error(path, f"{self._component} would refuse this value.", f"Give {expected}.", value)
+        elif (limits := self._rules.get("ranges", {}).get(name)) and not limits[0] <= float(value) <= limits[1]:
+            self._problems.error(path, "This is out of range.", f"Use {limits[0]} to {limits[1]}.", value)
         return value
 
     def _keeps_gate(self, item: str, path: KeyPath) -> bool:

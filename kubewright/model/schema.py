@@ -27,6 +27,14 @@ PoolName = Annotated[
         "Use 1 to 12 lower-case letters and digits, starting with a letter.",
     ),
 ]
+IdentityName = Annotated[
+    str,
+    matching(
+        r"[A-Za-z0-9][\w-]{2,127}",
+        "This is not a name for a new managed identity.",
+        "Use 3 to 128 letters, digits, hyphens and underscores. An existing identity is not supported yet.",
+    ),
+]
 Location = Annotated[
     str,
     matching(r"[A-Za-z][A-Za-z0-9 ]{1,33}", "This is not a region's name.", "Write it like westeurope."),
@@ -104,6 +112,8 @@ class KubernetesConfig(Section):
     """How kube-proxy programs Services."""
     api_server_authorized_ranges: tuple[Cidr, ...] = Field((), max_length=4000)
     """Who may reach the public API address. Anyone if unset."""
+    user_assigned_id: IdentityName | None = Field(None, alias="userAssignedID")
+    """The name of the identity that is made for the masters. Unlike in aks-engine, agents do not get it."""
     private_cluster: PrivateCluster = PrivateCluster()
     kubelet_config: Flags = Field({})
     """Flags for every kubelet."""

@@ -37,8 +37,12 @@ def plan_addresses(model: ApiModel, problems: Problems) -> Addresses:
     masters, config = model.properties.master_profile, model.kubernetes
     vnet, first = masters.vnet_cidr or _VNET, masters.first_consecutive_static_ip
     pods, services = config.cluster_subnet or _PODS, config.service_cidr or _SERVICES
-    if first and first not in vnet and not problems.failed(_VNET_PATH):
+    # An existing VNet is refused elsewhere. Its subnets are not these, so only its own range is worth checking.
+    is_foreign = problems.failed((*MASTERS, "vnetSubnetID"))
+    if first and first not in vnet and not problems.failed(_VNET_PATH) and (masters.vnet_cidr or not is_foreign):
         problems.error(_FIRST_PATH, f"This is outside the VNet, {vnet}.", "Choose an address inside it.", first)
+    elif first and first in services:
+        problems.error(_SERVICES_PATH, f"This covers the first master, {first}.", "Use another range.", services)
     taken = [pods, services, *filter(None, [masters.agent_subnet])]
     master_subnet = masters.master_subnet or _default_master_subnet(vnet, first, taken)
     agent_subnet = masters.agent_subnet or _default_agent_subnet(vnet, [pods, services, master_subnet])
@@ -55,7 +59,9 @@ def plan_addresses(model: ApiModel, problems: Problems) -> Addresses:
     )
     # Each check assumes what the ones before it have shown.
     for check in (_check_ranges, _check_overlaps, _check_fixed_addresses, _check_capacity):
-        if not problems.failed(_VNET_PATH, _MASTER_PATH, _AGENT_PATH, _FIRST_PATH, _PODS_PATH, _SERVICES_PATH):
+        if not is_foreign and not problems.failed(
+            _VNET_PATH, _MASTER_PATH, _AGENT_PATH, _FIRST_PATH, _PODS_PATH, _SERVICES_PATH
+        ):
             check(addresses, model, problems)
     return addresses
 
@@ -119,10 +125,12 @@ def _check_overlaps(addresses: Addresses, model: ApiModel, problems: Problems) -
     ]
     for pair in combinations(ranges, 2):
         # Blame the range that the user wrote.
-        (path, network, _, given), (other_path, other, label, _) = sorted(pair, key=lambda entry: not entry[3])
-        if network.overlaps(other) and not problems.failed(path, other_path):
+        (path, network, _, given), (_, other, label, _) = sorted(pair, key=lambda entry: not entry[3])
+        if network.overlaps(other):
             cause = f"{'This' if given else f'Unset, this is {network}, which'} overlaps {label}, {other}."
             problems.error(path, cause, "Give each a range of its own.", network if given else None)
+            if not (masters.master_subnet and masters.agent_subnet):
+                return  # A subnet was derived from what this range left free, so the rest would follow from it.
 
 
 def _check_fixed_addresses(addresses: Addresses, model: ApiModel, problems: Problems) -> None:

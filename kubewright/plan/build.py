@@ -24,7 +24,7 @@ def build_plan(model: ApiModel, location: str, subscription: Subscription, probl
     location = location.lower().replace(" ", "")
     config = model.kubernetes
     cloud = plan_cloud(model.properties.custom_cloud_profile)
-    names = plan_names(model.properties.master_profile.dns_prefix, location, subscription)
+    names = plan_names(model.properties.master_profile.dns_prefix, config.user_assigned_id, location, subscription)
     addresses = plan_addresses(model, problems)
     software = plan_software(model, problems)
     access = _plan_access(model, f"{names.cluster}.{location}.{cloud.vm_dns_suffix}")

@@ -10,7 +10,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
 
 
-def plan_names(dns_prefix: str, location: str, subscription: Subscription) -> Names:
+def plan_names(dns_prefix: str, identity: str | None, location: str, subscription: Subscription) -> Names:
     cluster = dns_prefix.lower()
     suffix = f"{int(digest(cluster), 16) % 10**8:08d}"
     return Names(
@@ -22,7 +22,7 @@ def plan_names(dns_prefix: str, location: str, subscription: Subscription) -> Na
         storage_account=f"k8s{digest([subscription.id.lower(), location, cluster])[:21]}",
         marker_container="etcd",
         record_container="record",
-        identity=f"k8s-master-{suffix}-identity",
+        identity=identity or f"k8s-master-{suffix}-identity",
         vnet=f"k8s-vnet-{suffix}",
         master_subnet="subnetmaster",
         agent_subnet="subnetagent",

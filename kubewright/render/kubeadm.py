@@ -8,6 +8,8 @@ from kubewright.plan.types import API_PORT, INTERNAL_API_NAME, Plan, Slot
 from .assets import as_json
 from .host_files import CONTAINERD_SOCKET, ETCD_MOUNT, VOLUME_PLUGINS
 
+# In this folder because kubeadm mounts it into the API server.
+ENCRYPTION_CONFIG = "/etc/kubernetes/pki/encryption.json"
 _API_VERSION = "kubeadm.k8s.io/v1beta4"
 
 
@@ -26,6 +28,14 @@ def kube_proxy_config(plan: Plan) -> str:
             "clusterCIDR": str(plan.addresses.pods),
             "mode": plan.control_plane.proxy_mode,
         }
+    )
+
+
+def encryption_config(key: str) -> str:
+    provider = {"secretbox": {"keys": [{"name": "key0", "secret": key}]}}
+    resources = [{"resources": ["secrets"], "providers": [provider]}]
+    return as_json(
+        {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "EncryptionConfiguration", "resources": resources}
     )
 
 
@@ -62,7 +72,7 @@ def _cluster(plan: Plan) -> dict[str, object]:
                 **_arguments({"quota-backend-bytes": str(control_plane.etcd_quota_bytes)}),
             }
         },
-        "apiServer": _arguments(control_plane.api_server_flags),
+        "apiServer": _arguments({"encryption-provider-config": ENCRYPTION_CONFIG, **control_plane.api_server_flags}),
         "controllerManager": _arguments({**controller_manager, **control_plane.controller_manager_flags}),
         "scheduler": _arguments(control_plane.scheduler_flags),
     }

@@ -135,6 +135,7 @@ def test_no_key_or_token_is_in_custom_data_output_or_unencrypted_state(lab):
     secrets = [base64.b64decode(token["data"]["token-secret"]).decode() for token in tokens["items"]]
     keys = lab.shell(lab.masters()[0], "for key in $(find /etc/kubernetes/pki -name '*.key'); do sed -n 5p $key; done")
     assert (len(secrets), len(keys.split())) == (1, 8)
+    secrets.append(lab.shell(lab.masters()[0], "jq -j '..|.secret? // empty' /etc/kubernetes/pki/encryption.json"))
     state = [path.read_text() for path in (lab.folder / "backend").rglob("*.json*") if not path.name.endswith(".attrs")]
     logs = [
         lab.shell(node, "cat /var/log/kubewright/* /var/log/cloud-init*.log") for node in lab.masters() + lab.agents()
@@ -156,6 +157,16 @@ def decodings(text, depth=3):
             yield from decodings(
                 (gzip.decompress(raw) if raw.startswith(b"\x1f\x8b\x08") else raw).decode("latin-1"), depth - 1
             )
+
+
+def test_a_secret_is_encrypted_in_etcd_and_every_master_reads_it(lab):
+    lab.kubectl("create", "secret", "generic", "sealed", "--from-literal=word=sesame")
+    stored = base64.b64decode(
+        etcdctl(lab, lab.masters()[0], "get", "/registry/secrets/default/sealed")["kvs"][0]["value"]
+    )
+    assert stored.startswith(b"k8s:enc:secretbox:") and b"sesame" not in stored
+    for master in lab.masters():
+        assert base64.b64decode(lab.shell(master, "kubectl get secret sealed -o jsonpath={.data.word}")) == b"sesame"
 
 
 def test_nothing_was_written_under_usr(lab):

@@ -24,6 +24,7 @@ class Azure(pulumi.runtime.Mocks):
             outputs["identity"] = {"type": "UserAssigned"}  # The input's list of identities is a map in the output.
         return f"/{args.name}", outputs | {
             "privateKeyPem": f"KEY {args.name};",
+            "base64": "s3cr3t-bytes",
             "result": "s3cr3ts3cr3ts3cr",
             "principalId": "p",
         }

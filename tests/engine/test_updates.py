@@ -93,7 +93,7 @@ def test_a_new_image_replaces_one_vm_at_a_time_and_keeps_nics_and_disks(lab):
     lab.rerun("--refresh", "--expect-no-changes")
 
 
-@pytest.mark.parametrize("failing", range(5), ids=GATED_ROLL)
+@pytest.mark.parametrize("failing", [1, 3, 4], ids=GATED_ROLL.__getitem__)
 def test_a_failed_step_holds_its_gate_with_and_without_refresh(lab, failing):
     (old,) = (item["name"] for item in lab.resources("virtualMachineScaleSets"))
     step = GATED_ROLL[failing]

@@ -80,6 +80,8 @@ def test_one_bad_field_gives_one_error_that_names_it(path, value, words):
         ({"K.downloads.runc.url": "https://a.test/runc"}, "Nothing else can verify"),
         ({"K.addons": [{"name": "metric-server"}]}, "Did you mean metrics-server?"),
         ({"K.kubeletConfig": {"--max-pod": "9"}}, "Did you mean max-pods?"),
+        ({"K.downloads.kubelet.version": "1.33.4"}, "follows orchestratorVersion"),
+        ({"K.kubeletConfig": {"--max-pods": "500"}}, "Use 5 to 250"),
         ({"K.kubeletConfig": {"--max-pods": "many"}}, "a whole number"),
         ({"K.kubeletConfig": {"--feature-gates": "GracefulNodeShutdwn=true"}}, "Did you mean GracefulNodeShutdown?"),
         ({"K.apiServerConfig": {"--request-timeout": "60"}}, "with its unit"),
@@ -92,6 +94,10 @@ def test_one_bad_field_gives_one_error_that_names_it(path, value, words):
 def test_a_bad_item_is_refused(changes, words):
     (problem,) = errors(changes).values()
     assert words in str(problem)
+
+
+def test_a_fault_of_the_address_plan_is_reported_without_the_faults_that_follow_from_it():
+    assert list(errors({"M.vnetCidr": "172.20.0.0/24", "K.serviceCidr": "172.20.0.0/24"})) == [full("K.serviceCidr")]
 
 
 def test_every_problem_is_reported_at_once():
@@ -142,6 +148,14 @@ def test_a_flag_is_judged_by_the_models_own_release():
     assert plan(flag).masters.machine.kubelet.flags == {}
     unknown = {"K.schedulerConfig": {"--brand-new-setting": "1"}}
     assert len(errors(unknown)) == len(warnings(unknown | {"O.orchestratorVersion": "1.36.1"})) == 1
+
+
+def test_a_patch_newer_than_the_catalog_is_built_on_request():
+    assert plan({"O.orchestratorVersion": "1.34.99", "K.allowUnlistedVersion": True}).software.kubernetes == "1.34.99"
+
+
+def test_low_priority_becomes_spot():
+    assert plan({"A.scaleSetPriority": "low"}) == plan({"A.scaleSetPriority": "Spot"}) != plan()
 
 
 def test_no_list_of_sizes_or_regions_is_consulted():

@@ -27,8 +27,17 @@ def random_id(inputs: Properties) -> tuple[str, Properties]:
     return base64.urlsafe_b64encode(value).decode().rstrip("="), {"hex": value.hex()}
 
 
+def random_bytes(inputs: Properties) -> tuple[str, Properties]:
+    value = secrets.token_bytes(inputs["length"])
+    return "none", {"base64": base64.b64encode(value).decode(), "hex": value.hex()}
+
+
 class Random(LocalResources):
     def __init__(self) -> None:
         super().__init__(
-            {"random:index/randomPassword:RandomPassword": random_password, "random:index/randomId:RandomId": random_id}
+            {
+                "random:index/randomPassword:RandomPassword": random_password,
+                "random:index/randomId:RandomId": random_id,
+                "random:index/randomBytes:RandomBytes": random_bytes,
+            }
         )

@@ -22,6 +22,7 @@ retire() {
 
   set_deadline "$(doc .drainSeconds)"
   mapfile -t unwanted < <(unwanted_scale_sets)
+  wait $! # Had that failed unseen, Pulumi would go on to delete a scale set that is not drained.
   # All unwanted nodes are cordoned first, or an evicted pod could land on one that is drained next.
   for name in "${unwanted[@]}" "$SINGLE_VMS"; do
     choose_unwanted "$name"

@@ -27,7 +27,7 @@ pod_digest() {
   if [[ $1 == etcd ]]; then
     digest_of <(jq '.etcd, .imageRepository, .kubernetesVersion' "$settings") "$PKI"/etcd/*.crt
   else
-    digest_of <(jq 'del(.etcd)' "$settings") "$PKI"/*.crt "$PKI/sa.pub"
+    digest_of <(jq 'del(.etcd)' "$settings") "$PKI"/*.crt "$PKI"/{sa.pub,encryption.json}
   fi
 }
 
