@@ -7,6 +7,7 @@ import pulumi
 import pulumi_random as random
 
 from kubewright.plan.types import Plan, Pool
+from kubewright.render.bundles import join_bundle
 from kubewright.render.delivery import join_secrets
 
 from .live import LiveCluster
@@ -26,6 +27,7 @@ class AgentPool(Part):
     def create_machines(
         self,
         live: LiveCluster,
+        located: pulumi.Output[Plan],
         node_group: pulumi.Input[str],
         cluster_network: Network,
         ca_certificate: pulumi.Output[str],
@@ -46,6 +48,7 @@ class AgentPool(Part):
             pool=self._pool,
             node_group=node_group,
             cluster_network=cluster_network,
+            bundle=located.apply(lambda plan: join_bundle(plan, self._pool)),
             secrets=secrets,
             admitted=admitted,
         )

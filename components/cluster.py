@@ -19,6 +19,7 @@ from kubewright.review import review
 
 from .agent_pool import AgentPool
 from .anchor import Anchor
+from .existing_network import read_vnet
 from .identity import Identity
 from .live import LiveCluster
 from .load_balancer import ApiLoadBalancers
@@ -65,11 +66,13 @@ class Cluster(pulumi.ComponentResource):
         self.register_outputs(self.outputs)
 
     def _plan(self, source: ModelSource, location: str | None) -> Plan:
+        options = pulumi.InvokeOptions(parent=self)
+
         def subscription() -> Subscription:
-            client = authorization.get_client_config(pulumi.InvokeOptions(parent=self))
+            client = authorization.get_client_config(options)
             return Subscription(client.subscription_id, client.tenant_id)
 
-        result = review(source, location, subscription)
+        result = review(source, location, subscription, lambda vnet_id: read_vnet(vnet_id, options))
         for warning in result.warnings:
             pulumi.log.warn(str(warning), self)
         return result.plan
@@ -82,7 +85,7 @@ class Cluster(pulumi.ComponentResource):
         node_group = anchor.group(
             f"{name}-nodes",
             plan.names.node_group,
-            pulumi.ResourceOptions(parent=self, depends_on=[network.master_subnet, network.agent_subnet]),
+            pulumi.ResourceOptions(parent=self, depends_on=network.ready),
         )
         pki = Pki(f"{name}-pki", plan, self)
         masters = Masters(
@@ -93,7 +96,7 @@ class Cluster(pulumi.ComponentResource):
             node_group=node_group.name,
             state=state,
             cluster_network=network,
-            balancers=ApiLoadBalancers(f"{name}-api", plan, self, cluster_network=network),
+            balancers=ApiLoadBalancers(f"{name}-api", plan, self, live=live, cluster_network=network),
             identity=Identity(
                 f"{name}-identity", plan, self, state=state, cluster_network=network, node_group=node_group
             ),
@@ -108,14 +111,16 @@ class Cluster(pulumi.ComponentResource):
             plan,
             self,
             seat=admit_seat,
-            bundle=admit_bundle(plan),
+            bundle=masters.located.apply(admit_bundle),
             after=[masters.steps[-1].command],
             triggers=[step.fingerprint for step in masters.steps],
             secrets=tokens.apply(lambda secrets: {"tokens": token_manifest(plan, secrets)}),
         )
         joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
         for pool in pools:
-            joined |= pool.create_machines(live, node_group.name, network, pki.ca_certificate, admit.command)
+            joined |= pool.create_machines(
+                live, masters.located, node_group.name, network, pki.ca_certificate, admit.command
+            )
         # An update must not succeed while a master is stopped, even if nothing else has changed.
         retire_seat = any_running_seat(live, plan, "retire", again=any(map(live.is_stopped, plan.masters.slots)))
         retire = Step(
@@ -123,23 +128,25 @@ class Cluster(pulumi.ComponentResource):
             plan,
             self,
             seat=retire_seat,
-            bundle=retire_bundle(plan),
+            bundle=masters.located.apply(retire_bundle),
             after=[admit.command, *joined],
             triggers=[admit.fingerprint, *joined.values()],
         )
         state.write_record({"admit": admit_seat.term, "retire": retire_seat.term}, after=retire.command)
-        self._set_outputs(plan, pki, network)
+        self._set_outputs(plan, masters.located, pki, network)
 
-    def _set_outputs(self, plan: Plan, pki: Pki, network: Network) -> None:
+    def _set_outputs(self, plan: Plan, located: pulumi.Output[Plan], pki: Pki, network: Network) -> None:
         names, admin = plan.names, pki.administrator
-        credentials = pulumi.Output.all(pki.ca_certificate, admin.certificate, admin.key)
-        self.kubeconfig = pulumi.Output.secret(credentials.apply(lambda pems: admin_kubeconfig(plan, *pems)))
+        credentials = pulumi.Output.all(located, pki.ca_certificate, admin.certificate, admin.key)
+        self.kubeconfig = pulumi.Output.secret(credentials.apply(lambda given: admin_kubeconfig(*given)))
         self.outputs = {
             "kubeconfig": self.kubeconfig,
-            "apiServerUrl": plan.api_url,
+            "apiServerUrl": located.apply(lambda real: real.api_url),
             "kubernetesVersion": plan.software.kubernetes,
             "resourceGroups": {"state": names.state_group, "network": names.network_group, "nodes": names.node_group},
-            "masterAddresses": {slot.name: str(slot.address) for slot in plan.masters.slots},
+            "masterAddresses": located.apply(
+                lambda real: {slot.name: str(slot.address) for slot in real.masters.slots}
+            ),
             "poolSets": {pool.name: pool.set_name for pool in plan.pools},
             "egressAddresses": [address.ip_address for address in network.egress_addresses],
             "certificateExpiry": pki.expiry,

@@ -36,20 +36,20 @@ class Identity(Part):
             opts=self._options(ignore_changes=["tags"]),
         )
         self.assignments = [
-            self._grant("nodes", node_group, _CONTRIBUTOR),
-            self._grant("vnet", cluster_network.vnet, _NETWORK_CONTRIBUTOR),
-            self._grant("security-group", cluster_network.security_group, _NETWORK_CONTRIBUTOR),
-            self._grant("route-table", cluster_network.route_table, _NETWORK_CONTRIBUTOR),
-            self._grant("etcd", state.markers, _STORAGE_BLOB_DATA_CONTRIBUTOR),
+            self._grant("nodes", node_group.id, _CONTRIBUTOR),
+            self._grant("vnet", cluster_network.vnet_id, _NETWORK_CONTRIBUTOR),
+            self._grant("security-group", cluster_network.security_group.id, _NETWORK_CONTRIBUTOR),
+            self._grant("route-table", cluster_network.route_table_id, _NETWORK_CONTRIBUTOR),
+            self._grant("etcd", state.markers.id, _STORAGE_BLOB_DATA_CONTRIBUTOR),
         ]
         self.register_outputs({})
 
-    def _grant(self, purpose: str, scope: pulumi.CustomResource, role: str) -> authorization.RoleAssignment:
+    def _grant(self, purpose: str, scope: pulumi.Input[str], role: str) -> authorization.RoleAssignment:
         definitions = f"/subscriptions/{self._plan.subscription.id}/providers/Microsoft.Authorization/roleDefinitions"
         return authorization.RoleAssignment(
             self._named(purpose),
             role_assignment_name=str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self._plan.identity_id}/{purpose}/{role}")),
-            scope=scope.id,
+            scope=scope,
             role_definition_id=f"{definitions}/{role}",
             principal_id=self.identity.principal_id,
             principal_type=authorization.PrincipalType.SERVICE_PRINCIPAL,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import pulumi
-from pulumi_azure_native import compute, storage
+from pulumi_azure_native import compute, network, storage
 
 from kubewright.plan.types import Plan, Slot
 
@@ -43,10 +43,31 @@ class LiveCluster:
         """A VM that does not exist is not stopped: this update creates it."""
         return self._masters[slot.name] not in (None, "running")
 
+    def nic_address(self, slot: Slot) -> str | None:
+        nic = unless_missing(
+            lambda: network.get_network_interface(
+                resource_group_name=self._names.node_group,
+                network_interface_name=f"{slot.name}-nic",
+                opts=self._options,
+            )
+        )
+        return nic.ip_configurations[0].private_ip_address if nic and nic.ip_configurations else None
+
+    def internal_api_address(self) -> str | None:
+        balancer = unless_missing(
+            lambda: network.get_load_balancer(
+                resource_group_name=self._names.network_group,
+                load_balancer_name=self._names.internal_load_balancer,
+                opts=self._options,
+            )
+        )
+        frontends = balancer.frontend_ip_configurations if balancer else None
+        return frontends[0].private_ip_address if frontends else None
+
     def last_run(self, vm: str, name: str) -> LastRun | None:
         if not self._masters.get(vm, self.may_exist):
             return None
-        command = _unless_missing(
+        command = unless_missing(
             lambda: compute.get_virtual_machine_run_command_by_virtual_machine(
                 resource_group_name=self._names.node_group,
                 vm_name=vm,
@@ -63,7 +84,7 @@ class LiveCluster:
         return LastRun(attempt, command.provisioning_state == "Succeeded" and execution not in _UNSUCCESSFUL)
 
     def _read_record(self) -> Mapping[str, Any] | None:
-        container = _unless_missing(
+        container = unless_missing(
             lambda: storage.get_blob_container(
                 resource_group_name=self._names.state_group,
                 account_name=self._names.storage_account,
@@ -83,7 +104,7 @@ class LiveCluster:
             ) from None
 
     def _read_power_state(self, slot: Slot) -> str | None:
-        vm = _unless_missing(
+        vm = unless_missing(
             lambda: compute.get_virtual_machine(
                 resource_group_name=self._names.node_group, vm_name=slot.name, expand="instanceView", opts=self._options
             )
@@ -94,7 +115,7 @@ class LiveCluster:
         return next((code.partition("/")[2] for code in codes if code.startswith("PowerState/")), "unknown")
 
 
-def _unless_missing(read: Callable[[], T]) -> T | None:
+def unless_missing(read: Callable[[], T]) -> T | None:
     """Only a 404 is absence. Taking a 403 or a time-out for it would make a running cluster look new."""
     try:
         return read()

@@ -5,6 +5,8 @@ from pulumi_azure_native import network
 
 from kubewright.plan.types import API_PORT, PUBLIC_API_PORT, Plan
 
+from .addressing import allocation, real_address
+from .live import LiveCluster
 from .network import Network
 from .part import Part
 
@@ -12,28 +14,31 @@ _POOL = "masters"
 
 
 class ApiLoadBalancers(Part):
-    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, cluster_network: Network) -> None:
+    def __init__(
+        self, name: str, plan: Plan, parent: pulumi.Resource, *, live: LiveCluster, cluster_network: Network
+    ) -> None:
         super().__init__(name, plan, parent)
         self._network = cluster_network
         internal = network.FrontendIPConfigurationArgs(
             name="api",
-            subnet=network.SubnetArgs(id=cluster_network.master_subnet.id),
-            private_ip_allocation_method=network.IPAllocationMethod.STATIC,
-            private_ip_address=str(plan.addresses.internal_api),
+            subnet=network.SubnetArgs(id=cluster_network.master_subnet_id),
+            **allocation(plan.addresses.internal_api),
         )
-        self.backend_pool_ids = [self._balancer("internal", plan.names.internal_load_balancer, internal, API_PORT)]
+        balancers = [self._balancer("internal", plan.names.internal_load_balancer, internal, API_PORT)]
         if address := cluster_network.api_address:
             public = network.FrontendIPConfigurationArgs(
                 name="api", public_ip_address=network.PublicIPAddressArgs(id=address.id)
             )
-            self.backend_pool_ids.append(
-                self._balancer("public", plan.names.public_load_balancer, public, PUBLIC_API_PORT)
-            )
+            balancers.append(self._balancer("public", plan.names.public_load_balancer, public, PUBLIC_API_PORT))
+        self.backend_pool_ids = [pulumi.Output.concat(one.id, f"/backendAddressPools/{_POOL}") for one in balancers]
+        self.internal_address = real_address(
+            plan.addresses.internal_api, live.internal_api_address, balancers[0].frontend_ip_configurations
+        )
         self.register_outputs({})
 
     def _balancer(
         self, kind: str, name: str, frontend: network.FrontendIPConfigurationArgs, port: int
-    ) -> pulumi.Output[str]:
+    ) -> network.LoadBalancer:
         probe = network.ProbeArgs(
             name="api",
             protocol=network.ProbeProtocol.HTTPS,
@@ -55,7 +60,7 @@ class ApiLoadBalancers(Part):
             enable_tcp_reset=True,
             disable_outbound_snat=True if kind == "public" else None,
         )
-        balancer = network.LoadBalancer(
+        return network.LoadBalancer(
             self._named(kind),
             load_balancer_name=name,
             sku=network.LoadBalancerSkuArgs(name=network.LoadBalancerSkuName.STANDARD),
@@ -64,6 +69,5 @@ class ApiLoadBalancers(Part):
             probes=[probe],
             load_balancing_rules=[rule],
             **self._placed(self._network.group.name),
-            opts=self._options(depends_on=[self._network.agent_subnet]),
+            opts=self._options(depends_on=self._network.ready),
         )
-        return pulumi.Output.concat(balancer.id, f"/backendAddressPools/{_POOL}")

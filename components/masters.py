@@ -1,6 +1,7 @@
 """The masters. Each is a slot: a NIC and an etcd disk that last, and a VM that may be replaced."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import pulumi
@@ -8,9 +9,10 @@ from pulumi_azure_native import compute, network
 
 from kubewright.plan.names import digest
 from kubewright.plan.types import Plan, Slot
-from kubewright.render.bundles import converge_bundle
+from kubewright.render.bundles import Bundle, converge_bundle
 from kubewright.render.host_files import ETCD_LUN
 
+from .addressing import allocation, real_address
 from .identity import Identity
 from .live import LiveCluster
 from .load_balancer import ApiLoadBalancers
@@ -43,12 +45,23 @@ class Masters(SingleVms):
         )
         # Any change to a slot, a resize say, must pass through its converge before the next slot is touched.
         slot_settings = digest([asdict(self._machine), asdict(plan.access), plan.masters.etcd_disk_size_gb])
+        slots = plan.masters.slots
+        nics = [
+            self._nic(slot.index, slot.name, _address(slot, cluster_network, balancers), cluster_network)
+            for slot in slots
+        ]
+        addresses = [
+            real_address(slot.address, partial(live.nic_address, slot), nics[slot.index].ip_configurations)
+            for slot in slots
+        ]
+        self.located = pulumi.Output.all(balancers.internal_address, *addresses).apply(
+            lambda given: plan.located(given[0], given[1:])
+        )
         self.steps: list[Step] = []
-        for slot in plan.masters.slots:
+        for slot, nic, address in zip(slots, nics, addresses, strict=True):
             previous: list[pulumi.Resource] = [step.command for step in self.steps[-1:]]
             # With nothing to lose yet, the VMs are created side by side and only their joins wait for each other.
             gate = previous if live.may_exist else []
-            nic = self._nic(slot.index, slot.name, _address(slot, cluster_network, balancers), gate)
             disks, zone = [self._etcd_disk(slot, state, gate)], {"zones": slot.zone and [slot.zone]}
             vm = self._vm(slot.index, slot.name, nic, disks, shared | zone, after=gate)
             step = Step(
@@ -56,10 +69,12 @@ class Masters(SingleVms):
                 plan,
                 self,
                 seat=own_seat(live, slot.name, "converge"),
-                bundle=converge_bundle(plan, slot),
+                bundle=self.located.apply(partial(_converge_bundle, slot.index)),
                 after=[vm, *previous, *identity.assignments],
                 triggers=[slot_settings, vm.vm_id],
-                secrets=pulumi.Output.from_input({"files": pki.master_files(slot)}),
+                secrets=pulumi.Output.from_input(
+                    {"files": pki.issue_master_files(slot, address, balancers.internal_address)}
+                ),
             )
             self.steps.append(step)
         self.register_outputs({})
@@ -105,15 +120,18 @@ class Masters(SingleVms):
         )
 
 
+def _converge_bundle(index: int, plan: Plan) -> Bundle:
+    return converge_bundle(plan, plan.masters.slots[index])
+
+
 def _address(
     slot: Slot, cluster_network: Network, balancers: ApiLoadBalancers
 ) -> network.NetworkInterfaceIPConfigurationArgs:
     return network.NetworkInterfaceIPConfigurationArgs(
         name="primary",
         primary=True,
-        subnet=network.SubnetArgs(id=cluster_network.master_subnet.id),
-        private_ip_allocation_method=network.IPAllocationMethod.STATIC,
-        private_ip_address=str(slot.address),
+        subnet=network.SubnetArgs(id=cluster_network.master_subnet_id),
+        **allocation(slot.address),
         load_balancer_backend_address_pools=[
             network.BackendAddressPoolArgs(id=pool) for pool in balancers.backend_pool_ids
         ],

@@ -1,5 +1,6 @@
 """The cluster's keys and certificates, from pulumi-tls and pulumi-random."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pulumi
@@ -29,24 +30,25 @@ class Pki(Part):
         self._service_accounts = self._key("sa")
         self._secrets_key = random.RandomBytes(self._named("secrets"), length=32, opts=self._options())
         self._shared = {leaf.file: self._leaf(leaf.file, leaf) for leaf in certificates.SHARED_LEAVES}
-        self._own = {
-            slot: {
-                leaf.file: self._leaf(f"{leaf.file}-{slot.index}", leaf)
-                for leaf in certificates.slot_leaves(plan, slot)
-            }
-            for slot in plan.masters.slots
-        }
         self.ca_certificate = self._authorities["ca"].certificate
         self.administrator = self._leaf("admin", certificates.ADMINISTRATOR)
         pairs = self._authorities | self._shared | {"admin": self.administrator}
-        pairs |= {f"{slot.name}/{file}": pair for slot, own in self._own.items() for file, pair in own.items()}
         self.expiry = {file: pair.expires for file, pair in pairs.items()}
         self.register_outputs({})
 
-    def master_files(self, slot: Slot) -> dict[str, pulumi.Output[str]]:
+    def issue_master_files(
+        self, slot: Slot, address: pulumi.Output[str], balancer: pulumi.Output[str]
+    ) -> dict[str, pulumi.Output[str]]:
         """Of the CAs' keys a master gets only the cluster's, with which it signs the kubelets' certificates."""
+        own = {
+            leaf.file: self._leaf(
+                f"{leaf.file}-{slot.index}", leaf, [address, balancer] if leaf.file == "apiserver" else [address]
+            )
+            for leaf in certificates.slot_leaves(self._plan, slot)
+        }
+        self.expiry |= {f"{slot.name}/{file}": pair.expires for file, pair in own.items()}
         files = {f"{_PKI}/{file}.crt": pair.certificate for file, pair in self._authorities.items()}
-        for file, pair in (self._shared | self._own[slot] | {"ca": self._authorities["ca"]}).items():
+        for file, pair in (self._shared | own | {"ca": self._authorities["ca"]}).items():
             files |= {f"{_PKI}/{file}.crt": pair.certificate, f"{_PKI}/{file}.key": pair.key}
         return files | {
             f"{_PKI}/sa.key": self._service_accounts.private_key_pem,
@@ -75,14 +77,14 @@ class Pki(Part):
         )
         return KeyPair(key, certificate.cert_pem, certificate.validity_end_time)
 
-    def _leaf(self, file: str, leaf: certificates.Leaf) -> KeyPair:
+    def _leaf(self, file: str, leaf: certificates.Leaf, own_addresses: Sequence[pulumi.Output[str]] = ()) -> KeyPair:
         key, authority = self._key(file).private_key_pem, self._authorities[leaf.authority]
         request = tls.CertRequest(
             self._resource_name(file),
             private_key_pem=key,
             subject=tls.CertRequestSubjectArgs(common_name=leaf.common_name, organization=leaf.group),
             dns_names=self._from_model(list(leaf.dns_names)) if leaf.dns_names else None,
-            ip_addresses=self._from_model(list(leaf.addresses)) if leaf.addresses else None,
+            ip_addresses=[*own_addresses, *map(self._from_model, leaf.addresses)] or None,
             opts=self._options(),
         )
         certificate = tls.LocallySignedCert(

@@ -6,6 +6,7 @@ import pulumi
 from pulumi_azure_native import compute
 
 from kubewright.plan.types import Plan, Pool
+from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import custom_data, encoded, extension_script
 
 from .machine import (
@@ -33,6 +34,7 @@ class ScaleSet(Part):
         pool: Pool,
         node_group: pulumi.Input[str],
         cluster_network: Network,
+        bundle: pulumi.Output[Bundle],
         secrets: pulumi.Output[Mapping[str, object]],
         admitted: pulumi.Resource,
     ) -> None:
@@ -43,7 +45,7 @@ class ScaleSet(Part):
             os_profile=self._os_profile(),
             storage_profile=self._storage_profile(),
             network_profile=self._network_profile(cluster_network),
-            extension_profile=self._extension_profile(secrets),
+            extension_profile=self._extension_profile(bundle, secrets),
             priority=compute.VirtualMachinePriorityTypes.SPOT if is_spot else None,
             eviction_policy=compute.VirtualMachineEvictionPolicyTypes.DELETE if is_spot else None,
             billing_profile=compute.BillingProfileArgs(max_price=machine.spot_price) if is_spot else None,
@@ -93,21 +95,25 @@ class ScaleSet(Part):
 
     def _network_profile(self, cluster_network: Network) -> compute.VirtualMachineScaleSetNetworkProfileArgs:
         address = compute.VirtualMachineScaleSetIPConfigurationArgs(
-            name="primary", primary=True, subnet=compute.ApiEntityReferenceArgs(id=cluster_network.agent_subnet.id)
+            name="primary",
+            primary=True,
+            subnet=compute.ApiEntityReferenceArgs(id=cluster_network.subnet_id(self._pool)),
         )
+        group = cluster_network.nic_security_group
         nic = compute.VirtualMachineScaleSetNetworkConfigurationArgs(
             name="primary",
             primary=True,
             ip_configurations=[address],
+            network_security_group=None if group is None else compute.SubResourceArgs(id=group),
             enable_ip_forwarding=True,
             enable_accelerated_networking=self._pool.machine.accelerated_networking,
         )
         return compute.VirtualMachineScaleSetNetworkProfileArgs(network_interface_configurations=[nic])
 
     def _extension_profile(
-        self, secrets: pulumi.Output[Mapping[str, object]]
+        self, bundle: pulumi.Output[Bundle], secrets: pulumi.Output[Mapping[str, object]]
     ) -> compute.VirtualMachineScaleSetExtensionProfileArgs:
-        script = secrets.apply(lambda given: extension_script(self._plan, self._pool, given))
+        script = pulumi.Output.all(bundle, secrets).apply(lambda given: extension_script(*given))
         extension = compute.VirtualMachineScaleSetExtensionArgs(
             name="join",
             publisher="Microsoft.Azure.Extensions",

@@ -10,6 +10,7 @@ from kubewright.plan.types import Machine, Plan
 from kubewright.render.delivery import custom_data, encoded
 
 from .machine import capabilities, host_settings, image_reference, linux_configuration, os_disk_settings
+from .network import Network
 from .part import Part
 
 # The provider would plan these as updates, which Azure refuses for a running VM.
@@ -50,16 +51,18 @@ class SingleVms(Part):
         index: int,
         vm_name: str,
         address: network.NetworkInterfaceIPConfigurationArgs,
-        after: Sequence[pulumi.Resource],
+        cluster_network: Network,
     ) -> network.NetworkInterface:
+        group = cluster_network.nic_security_group
         return network.NetworkInterface(
             self._named(str(index)),
             network_interface_name=f"{vm_name}-nic",
             ip_configurations=[address],
+            network_security_group=None if group is None else network.NetworkSecurityGroupArgs(id=group),
             enable_ip_forwarding=True,
             enable_accelerated_networking=self._machine.accelerated_networking,
             **self._placed(self._node_group),
-            opts=self._options(depends_on=list(after)),
+            opts=self._options(),
         )
 
     def _vm(

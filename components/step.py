@@ -73,14 +73,14 @@ class Step(Part):
         parent: pulumi.Resource,
         *,
         seat: Seat,
-        bundle: Bundle,
+        bundle: pulumi.Output[Bundle],
         after: Sequence[pulumi.Resource],
         triggers: Sequence[pulumi.Input[str]] = (),
         secrets: pulumi.Output[Mapping[str, object]] | None = None,
         frozen: bool = False,
     ) -> None:
         super().__init__(name, plan, parent)
-        script = launch_script(bundle)
+        script = bundle.apply(launch_script)
         protected: pulumi.Output[str] | None = (
             None if secrets is None else pulumi.Output.secret(secrets.apply(json.dumps))
         )
@@ -95,7 +95,9 @@ class Step(Part):
             vm_name=seat.vm,
             run_command_name=seat.name,
             location=plan.location,
-            source=compute.VirtualMachineRunCommandScriptSourceArgs(script=self._from_model(script)),
+            source=compute.VirtualMachineRunCommandScriptSourceArgs(
+                script=pulumi.Output.secret(script) if plan.has_secrets else script
+            ),
             parameters=[
                 compute.RunCommandInputParameterArgs(name=ATTEMPT_PARAMETER, value=str(seat.attempt)),
                 compute.RunCommandInputParameterArgs(name="KUBEWRIGHT_FINGERPRINT", value=self.fingerprint),
@@ -106,7 +108,7 @@ class Step(Part):
                 else [compute.RunCommandInputParameterArgs(name=SECRETS_PARAMETER, value=protected)]
             ),
             async_execution=False,
-            timeout_in_seconds=bundle.seconds + _REPORT_SECONDS,
+            timeout_in_seconds=bundle.apply(lambda given: given.seconds + _REPORT_SECONDS),
             treat_failure_as_deployment_failure=True,
             # Deleting a Run Command needs a running VM. It goes with its VM anyway.
             opts=self._options(

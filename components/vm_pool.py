@@ -6,7 +6,7 @@ import pulumi
 from pulumi_azure_native import compute, network
 
 from kubewright.plan.types import Plan, Pool
-from kubewright.render.bundles import join_bundle
+from kubewright.render.bundles import Bundle
 
 from .live import LiveCluster
 from .machine import data_disk_settings
@@ -30,13 +30,14 @@ class VmPool(SingleVms):
         pool: Pool,
         node_group: pulumi.Input[str],
         cluster_network: Network,
+        bundle: pulumi.Output[Bundle],
         secrets: pulumi.Output[Mapping[str, object]],
         admitted: pulumi.Resource,
     ) -> None:
         super().__init__(name, plan, parent, pool.machine, node_group)
         placement = self._availability_set(pool.set_name, _FAULT_DOMAINS, _UPDATE_DOMAINS)
         address = network.NetworkInterfaceIPConfigurationArgs(
-            name="primary", primary=True, subnet=network.SubnetArgs(id=cluster_network.agent_subnet.id)
+            name="primary", primary=True, subnet=network.SubnetArgs(id=cluster_network.subnet_id(pool))
         )
         disks = [
             compute.DataDiskArgs(
@@ -46,10 +47,9 @@ class VmPool(SingleVms):
             )
             for disk in pool.machine.data_disks
         ]
-        bundle = join_bundle(plan, pool)
         self.joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
         for index, vm_name in enumerate(pool.vm_names or ()):
-            nic = self._nic(index, vm_name, address, after=[])
+            nic = self._nic(index, vm_name, address, cluster_network)
             # Any write would send this list of disks, and so detach the volumes that Kubernetes has attached.
             vm = self._vm(index, vm_name, nic, disks, placement, after=[admitted], ignored=["tags", "storageProfile"])
             seat = own_seat(live, vm_name, "join")

@@ -88,7 +88,8 @@ def _sections(section: dict[str, Any], path: str, definitions: dict[str, Any], s
             kind = (
                 f"[{'list' if 'items' in field else 'object'}](#{re.sub(r'[^a-z]', '', seen[inner['title']].lower())})"
             )
-        rows.append(f"| `{key}` | {kind} | {default} | {field.get('description') or (inner or {})['description']} |")
+        meaning = " ".join((field.get("description") or (inner or {})["description"]).split())
+        rows.append(f"| `{key}` | {kind} | {default} | {meaning} |")
     yield "\n".join(
         [
             f"## {f'`{path}`' if path else 'Top level'}",

@@ -11,6 +11,7 @@ from kubewright.lab.progress import say
 
 from . import faults
 from .current_lab import current_lab, existing_lab
+from .subnets import Subnets, parse_subnets
 
 if TYPE_CHECKING:
     from .rehearsal import Rehearsal
@@ -39,15 +40,17 @@ Next, try:
 
 
 @app.command()
-def up(model: Model = None, stack: Stack = None, no_boot: NoBoot = False, charts: Charts = None) -> None:
+def up(
+    model: Model = None, stack: Stack = None, no_boot: NoBoot = False, subnets: Subnets = None, charts: Charts = None
+) -> None:
     """Run `pulumi up` against the lab. Run it again to apply a changed model."""
     lab, rehearsal = current_lab(), _choose(model, stack)
-    version = rehearsal.kubernetes_version()
+    version = rehearsal.kubernetes_version(parse_subnets(subnets))
     lab.open()
     lab.choose_mode(no_boot)
     if lab.boots:
         lab.stock(version)
-    rehearsal.configure(lab, charts)
+    rehearsal.configure(lab, parse_subnets(subnets), charts)
     lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
     if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True):
         raise typer.Exit(1)
@@ -63,15 +66,16 @@ def preview(
     model: Model = None,
     stack: Stack = None,
     no_boot: NoBoot = False,
+    subnets: Subnets = None,
     expect_no_changes: Annotated[
         bool, typer.Option("--expect-no-changes", help="Fail if anything would change.")
     ] = False,
 ) -> None:
     """Run `pulumi preview` against the lab. It boots nothing, and the lab keeps the config of the last `lab up`."""
     lab, rehearsal = current_lab(), _choose(model, stack)
-    rehearsal.kubernetes_version()
+    rehearsal.kubernetes_version(parse_subnets(subnets))
     saved = lab.engine.read_config()
-    rehearsal.configure(lab, None)
+    rehearsal.configure(lab, parse_subnets(subnets), None)
     try:
         status = lab.pulumi("preview", *(["--expect-no-changes"] if expect_no_changes else []))
     finally:

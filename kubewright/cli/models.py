@@ -10,6 +10,7 @@ import typer
 from kubewright.model.problems import ModelError
 
 from .messages import as_record, print_problems
+from .subnets import Subnets, parse_subnets
 
 if TYPE_CHECKING:
     from kubewright.review import Review
@@ -20,10 +21,12 @@ Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON or YAML API
 
 
 @app.command()
-def check(model: Model, as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False) -> None:
+def check(
+    model: Model, subnets: Subnets = None, as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False
+) -> None:
     """Report every error and warning in a model."""
     try:
-        problems = _review(model).warnings
+        problems = _review(model, subnets).warnings
     except ModelError as error:
         problems = error.problems
     errors = sum(problem.severity == "error" for problem in problems)
@@ -72,8 +75,8 @@ def render(model: Model, out: Annotated[Path, typer.Option(metavar="DIR", help="
         raise typer.Exit(1) from None
 
 
-def _review(model: Path) -> "Review":
+def _review(model: Path, subnets: list[str] | None = None) -> "Review":
     from kubewright.model.load import ModelSource
-    from kubewright.review import OFFLINE_LOCATION, review
+    from kubewright.review import OFFLINE_LOCATION, review, stated_subnets
 
-    return review(ModelSource(model), OFFLINE_LOCATION)
+    return review(ModelSource(model), OFFLINE_LOCATION, read_vnet=stated_subnets(parse_subnets(subnets)))

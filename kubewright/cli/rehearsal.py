@@ -1,6 +1,8 @@
 """Turns a model file or a stack of the current project into the lab's stack."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from ipaddress import IPv4Network
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,8 @@ from kubewright.model.merge import merge
 from kubewright.model.normalize import normalize
 from kubewright.model.problems import Problems
 from kubewright.model.source import from_value
-from kubewright.review import review
+from kubewright.plan.existing_vnet import vnet_of
+from kubewright.review import review, stated_subnets
 
 _MODEL, _MODEL_FILE, _LOCATION = "kubewright:apiModel", "kubewright:apiModelFile", "azure-native:location"
 _OWN_PROGRAM = "from kubewright.components import export_cluster_from_config\n\nexport_cluster_from_config()\n"
@@ -41,16 +44,20 @@ class Rehearsal:
         file = project / config[_MODEL_FILE] if config.get(_MODEL_FILE) else None
         return cls(project, ModelSource(file, config.get(_MODEL, {})), config.get(_LOCATION, cloud.DEFAULT_REGION))
 
-    def kubernetes_version(self) -> str:
+    def kubernetes_version(self, subnets: Mapping[str, IPv4Network]) -> str:
         """Raises ModelError for a bad model, before the lab has made or fetched anything."""
-        return review(self.source, self.location).plan.software.kubernetes
+        return review(self.source, self.location, read_vnet=stated_subnets(subnets)).plan.software.kubernetes
 
-    def configure(self, lab: Lab, charts: Path | None) -> None:
+    def configure(self, lab: Lab, subnets: Mapping[str, IPv4Network], charts: Path | None) -> None:
         settings = lab.open(charts)
         profile = settings["properties"]["customCloudProfile"]
-        given = read_data(self.source, Problems())["properties"].get("customCloudProfile") or {}
+        data = read_data(self.source, Problems())
+        given = data["properties"].get("customCloudProfile") or {}
         if own_certificates := given.get("customCloudRootCertificates"):
             profile["customCloudRootCertificates"] += own_certificates
+        if master_subnet := data["properties"]["masterProfile"].get("vnetSubnetID"):
+            settings["properties"] |= _subnets_in_lab(data["properties"])
+            lab.seed(vnet_of(_in_lab(master_subnet)), data.get("location") or self.location, subnets)
         overlay = normalize(from_value(self.source.overlay or {}), Problems())
         config = {_LOCATION: self.location, _MODEL: merge(overlay, settings)}
         if self.source.file:
@@ -60,6 +67,18 @@ class Rehearsal:
             program.mkdir(exist_ok=True)
             (program / "__main__.py").write_text(_OWN_PROGRAM)
         lab.engine.configure(program, config)
+
+
+def _in_lab(resource_id: str) -> str:
+    return f"/subscriptions/{cloud.SUBSCRIPTION}/{resource_id.split('/', 3)[3]}"
+
+
+def _subnets_in_lab(properties: dict[str, Any]) -> dict[str, Any]:
+    def moved(profile: dict[str, Any]) -> dict[str, str]:
+        return {key: _in_lab(profile[key]) for key in ("vnetSubnetID", "agentVnetSubnetID") if profile.get(key)}
+
+    pools = [{"name": pool["name"], **moved(pool)} for pool in properties.get("agentPoolProfiles") or ()]
+    return {"masterProfile": moved(properties["masterProfile"]), "agentPoolProfiles": pools}
 
 
 def _find_project() -> Path | None:

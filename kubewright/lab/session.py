@@ -5,13 +5,14 @@ import hashlib
 import json
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from ipaddress import IPv4Network
 from pathlib import Path
 from typing import Any
 
 from . import cloud
-from .azure.documents import VNET
+from .azure.documents import DISK, VM, VNET
 from .azure.hardware import NoHardware
 from .azure.store import Store
 from .control import Client, serving
@@ -21,6 +22,7 @@ from .folder import LabFolder, read_json, write_json
 from .operations import Operations
 from .progress import following, say
 from .seal import Seal, require_host_support, why_machines_cannot_boot
+from .seeding import seed_vnet
 from .services.certificates import ensure_certificates
 from .supply.chart import package_chart
 from .supply.debian import ensure_debian
@@ -73,8 +75,8 @@ class Lab:
         )
 
     def choose_mode(self, no_boot: bool) -> None:
-        """A lab that holds resources stays as it was made, with machines or without."""
-        if Store(self.folder).all():
+        """A lab that holds VMs or disks stays as it was made, with machines or without."""
+        if Store(self.folder).all(VM, DISK):
             if no_boot and self.boots:
                 raise LabError("This lab has machines. Leave out --no-boot, or run `kubewright lab destroy` first.")
             if not no_boot and not self.boots:
@@ -92,6 +94,17 @@ class Lab:
         debian = ensure_debian()
         mirrors = self._settings().get("mirrors", {}) | {kubernetes: str(ensure_mirror(debian, kubernetes))}
         self._change_settings(image=str(debian.root), mirrors=mirrors, kubernetes=kubernetes)
+
+    def seed(self, vnet_id: str, location: str, subnets: Mapping[str, IPv4Network]) -> None:
+        if Store(self.folder).find(vnet_id):
+            return
+        if not subnets:
+            raise LabError("The model names an existing VNet. Give each of its subnets as --subnet NAME=CIDR.")
+        with self._running():
+            seed_vnet(self._client.call, vnet_id, location, subnets)
+        say(
+            "The lab made the existing VNet, with a route table and a NAT gateway on its subnets. Yours needs them too."
+        )
 
     def substitutes(self) -> str:
         if not self.boots:

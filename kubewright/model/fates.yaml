@@ -156,9 +156,6 @@
   accepts: [false]
   otherwise: unsupported
   reason: Clusters are IPv4 only.
-- paths: [R.vnetSubnetID, M.agentVnetSubnetID]
-  otherwise: unsupported
-  reason: kubewright builds its own VNet.
 - paths: [K.privateCluster.jumpboxProfile]
   otherwise: unsupported
   reason: A private cluster is reached from its VNet, or from one peered with it.

@@ -35,6 +35,15 @@ IdentityName = Annotated[
         "Use 3 to 128 letters, digits, hyphens and underscores. An existing identity is not supported yet.",
     ),
 ]
+SubnetId = Annotated[
+    str,
+    matching(
+        r"(?i)/subscriptions/[0-9a-f-]{36}/resourceGroups/[\w().-]+/providers/Microsoft\.Network"
+        r"/virtualNetworks/[\w.-]+/subnets/[\w.-]+",
+        "This is not a subnet's resource ID.",
+        "`az network vnet subnet list --query [].id` prints them.",
+    ),
+]
 Location = Annotated[
     str,
     matching(r"[A-Za-z][A-Za-z0-9 ]{1,33}", "This is not a region's name.", "Write it like westeurope."),
@@ -237,14 +246,21 @@ class MasterProfile(MachineProfile):
     """An availability set if unset, or no set with zones. A scale set is a Flexible one, with the VMs attached."""
     subject_alt_names: tuple[str, ...] = ()
     """Further names and addresses in the API server's certificate."""
+    vnet_subnet_id: SubnetId | None = Field(None, alias="vnetSubnetID")
+    """The masters' subnet in an existing VNet. kubewright builds a VNet if unset."""
+    agent_vnet_subnet_id: SubnetId | None = Field(None, alias="agentVnetSubnetID")
+    """The subnet of pools that name none, and of Kubernetes's internal load balancers."""
     vnet_cidr: Cidr | None = None
-    """The VNet's range. 10.0.0.0/8 if unset."""
+    """The VNet's range. 10.0.0.0/8 if unset. For an existing VNet it is only checked against."""
     master_subnet: Cidr | None = None
     """The masters' subnet. 10.240.0.0/16 if unset, or a part of `vnetCidr`."""
     agent_subnet: Cidr | None = None
     """The pools' subnet. 10.248.0.0/13 if unset, or the largest free part of `vnetCidr`."""
     first_consecutive_static_ip: Address | None = Field(None, alias="firstConsecutiveStaticIP")
-    """The first master's address. The others follow it, and the internal load balancer is ten further on."""
+    """The first master's address. The others follow it, and the internal load balancer is ten further on.
+
+    In an existing VNet, Azure allocates them all if unset.
+    """
     platform_fault_domain_count: int = Field(2, ge=1, le=3)
     """Fault domains of the set, where there are no zones. Not every region has 3."""
     platform_update_domain_count: int = Field(5, ge=1, le=20)
@@ -270,6 +286,8 @@ class AgentPoolProfile(MachineProfile):
     """Empty data disks, from LUN 0 on. They are deleted with their machine."""
     data_disk_caching_type: Caching = "ReadOnly"
     """Host caching of the data disks. Azure caches none of 4,096 GB or more."""
+    vnet_subnet_id: SubnetId | None = Field(None, alias="vnetSubnetID")
+    """The pool's subnet in the masters' existing VNet. `agentVnetSubnetID` if unset."""
     generation: int = Field(0, ge=0)
     """Raise it to replace the pool's nodes with nothing else changed."""
     custom_node_labels: dict[str, str] = Field({})

@@ -10,29 +10,41 @@ from kubewright.model.schema import ApiModel
 
 from .addresses import plan_addresses
 from .cloud import plan_cloud
+from .existing_vnet import VnetReader
 from .machines import MachinePlanner
 from .names import plan_names
 from .software import minor_of, plan_software
-from .types import Access, ControlPlane, Egress, Plan, Subscription
+from .types import Access, ControlPlane, Egress, OwnVnet, Plan, Subscription
 
 # Fields of kubernetesConfig that azure.json has under the same name.
 _CLOUD_PROVIDER_KEYS = ("cloudProviderBackoff", "cloudProviderRateLimit", "excludeMaster", "maximumLoad", "tags")
 
 
-def build_plan(model: ApiModel, location: str, subscription: Subscription, problems: Problems) -> Plan:
+def build_plan(
+    model: ApiModel, location: str, subscription: Subscription, read_vnet: VnetReader, problems: Problems
+) -> Plan:
     """Adds what is wrong to `problems`. The plan may be built only if there is no error among them."""
     location = location.lower().replace(" ", "")
     config = model.kubernetes
     cloud = plan_cloud(model.properties.custom_cloud_profile)
     names = plan_names(model.properties.master_profile.dns_prefix, config.user_assigned_id, location, subscription)
-    addresses = plan_addresses(model, problems)
+    addresses, vnet = plan_addresses(model, location, read_vnet, problems)
     software = plan_software(model, problems)
     access = _plan_access(model, f"{names.cluster}.{location}.{cloud.vm_dns_suffix}")
+    if not isinstance(vnet, OwnVnet):
+        for name in config.model_fields_set & {"load_balancer_outbound_ips", "outbound_rule_idle_timeout_in_minutes"}:
+            path = (*KUBERNETES, str(type(config).model_fields[name].alias))
+            problems.warn(path, "This has no effect: an existing VNet has its own way out.", "Remove it.")
     machines = MachinePlanner(model, software, problems)
     kept_for_life = {
         "cluster": names.cluster,
         "admin": [access.admin, *access.ssh_keys],
-        "addresses": [addresses.agent_subnet, addresses.pods, addresses.dns, addresses.internal_api],
+        "addresses": [
+            vnet.agent_subnet if isinstance(vnet, OwnVnet) else None,
+            addresses.pods,
+            addresses.dns,
+            addresses.internal_api,
+        ],
         "cloud": {key: asdict(cloud)[key] for key in ("metadata_address", "host_address", "root_certificates")},
         "images": {"pause": software.pause_image, "mirrors": software.registry_mirrors},
     }
@@ -42,6 +54,7 @@ def build_plan(model: ApiModel, location: str, subscription: Subscription, probl
         cloud=cloud,
         names=names,
         addresses=addresses,
+        vnet=vnet,
         egress=Egress(config.load_balancer_outbound_ips, config.outbound_rule_idle_timeout_in_minutes),
         access=access,
         software=software,

@@ -41,7 +41,8 @@ SHARED_LEAVES = (
 
 
 def slot_leaves(plan: Plan, slot: Slot) -> tuple[Leaf, ...]:
-    names, addresses = (slot.name, "localhost"), (str(slot.address), "127.0.0.1")
+    """Each also names the slot's own address, and the API server's the internal load balancer's."""
+    names, addresses = (slot.name, "localhost"), ("127.0.0.1",)
     service = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local")
     api_names = (
         *names,
@@ -50,7 +51,7 @@ def slot_leaves(plan: Plan, slot: Slot) -> tuple[Leaf, ...]:
         *filter(None, [plan.access.api_name]),
         *plan.access.extra_dns_names,
     )
-    api_addresses = (str(plan.addresses.services[1]), str(plan.addresses.internal_api), *plan.access.extra_addresses)
+    api_addresses = (str(plan.addresses.services[1]), *plan.access.extra_addresses)
     return (
         Leaf("apiserver", "ca", "kube-apiserver", _SERVER, None, api_names, (*addresses, *api_addresses)),
         # etcd's JSON gateway calls etcd with the server's own certificate.

@@ -9,6 +9,7 @@ from kubewright.model.labels import Taint, is_restricted, parse_taint
 from kubewright.model.problems import KUBERNETES, MASTERS, POOLS, KeyPath, Problems
 from kubewright.model.schema import AgentPoolProfile, ApiModel, MachineProfile
 
+from .address_limits import offset
 from .catalog import catalog
 from .names import digest
 from .sizes import size_traits
@@ -36,7 +37,10 @@ class MachinePlanner:
         return Masters(
             machine=machine,
             placement="scale set" if in_scale_set else "zones" if machine.zones else "availability set",
-            slots=tuple(Slot(index, names.master(index), first + index, next(zones)) for index in range(profile.count)),
+            slots=tuple(
+                Slot(index, names.master(index), first and offset(first, index), next(zones))
+                for index in range(profile.count)
+            ),
             fault_domains=1 if machine.zones else profile.platform_fault_domain_count,
             update_domains=profile.platform_update_domain_count,
             etcd_disk_size_gb=self._model.kubernetes.etcd_disk_size_gb,
@@ -58,8 +62,11 @@ class MachinePlanner:
         taints = tuple(filter(None, map(parse_taint, sorted(profile.custom_node_taints))))
         machine = self._with_pool_options(self._machine(profile, path, labels, taints), profile, path)
         settings = asdict(replace(machine, tags={})) | {"cluster": cluster_settings, "generation": profile.generation}
+        subnet = profile.vnet_subnet_id or self._model.properties.master_profile.agent_vnet_subnet_id
         is_single_vms = profile.availability_profile == "AvailabilitySet"
-        generation = digest(_without_unset(settings | {"single_vms": is_single_vms or None}))
+        generation = digest(
+            _without_unset(settings | {"single_vms": is_single_vms or None, "subnet": subnet and subnet.lower()})
+        )
         stem = f"k8s-{profile.name}-{generation[:8]}"
         set_name = f"{stem}-avset" if is_single_vms else f"{stem}-vmss"
         kubelet = replace(machine.kubelet, labels=labels | {SET_LABEL: set_name})
@@ -68,6 +75,7 @@ class MachinePlanner:
             count=profile.count,
             set_name=set_name,
             vm_names=tuple(f"{stem}-{index}" for index in range(profile.count)) if is_single_vms else None,
+            existing_subnet=subnet,
             token_id=generation[:6],
             machine=replace(machine, kubelet=kubelet, tags={**machine.tags, POOL_TAG: profile.name}),
             api_labels={"node-role.kubernetes.io/agent": ""} | {k: v for k, v in given.items() if is_restricted(k)},

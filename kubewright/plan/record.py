@@ -8,11 +8,12 @@ from kubewright.model.problems import KUBERNETES, MASTERS, ORCHESTRATOR, KeyPath
 
 from .names import digest
 from .software import as_numbers
-from .types import Plan
+from .types import OwnVnet, Plan
 
 RECORD_FORMAT = 1
 
 _FIXED_PATHS: dict[str, KeyPath] = {
+    "existingSubnet": (*MASTERS, "vnetSubnetID"),
     "vnet": (*MASTERS, "vnetCidr"),
     "masterSubnet": (*MASTERS, "masterSubnet"),
     "agentSubnet": (*MASTERS, "agentSubnet"),
@@ -33,12 +34,10 @@ _FIXED_PATHS: dict[str, KeyPath] = {
 
 
 def record_of(plan: Plan) -> dict[str, Any]:
-    addresses, masters = plan.addresses, plan.masters
+    addresses, masters, vnet = plan.addresses, plan.masters, plan.vnet
     fixed = {
-        "vnet": addresses.vnet,
-        "masterSubnet": addresses.master_subnet,
-        "agentSubnet": addresses.agent_subnet,
-        "firstMaster": addresses.first_master,
+        "existingSubnet": "unset" if isinstance(vnet, OwnVnet) else vnet.master_subnet.lower(),
+        "firstMaster": addresses.first_master or "unset",
         "networkPlugin": "kubenet",
         "pods": addresses.pods,
         "services": addresses.services,
@@ -52,6 +51,8 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "acceleratedNetworking": {None: "unset", True: "true", False: "false"}[masters.machine.accelerated_networking],
         "etcdDiskType": f"one with {masters.machine.disk_type} disks",
     }
+    if isinstance(vnet, OwnVnet):
+        fixed |= {"vnet": vnet.space, "masterSubnet": vnet.master_subnet, "agentSubnet": vnet.agent_subnet}
     return {
         "format": RECORD_FORMAT,
         "kubernetes": plan.software.kubernetes,
@@ -69,7 +70,7 @@ def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], 
         return
     after = record_of(plan)
     for key, path in _FIXED_PATHS.items():
-        if (was := before["fixed"].get(key)) not in (None, after["fixed"][key]):
+        if (was := before["fixed"].get(key)) not in (None, after["fixed"].get(key, was)):
             problems.error(path, f"This cannot change in a running cluster, where it is {was}.", "Set it back.")
     if after["masters"] < before["masters"]:
         cause = f"The cluster has {before['masters']} masters, and removing masters is not supported yet."

@@ -1,7 +1,7 @@
 """The plan: every decision about a cluster, made before any resource is declared."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, IPv4Network
 from typing import Literal
 
@@ -14,6 +14,11 @@ MOST_MASTERS = 5
 INTERNAL_API_NAME = "api.kubewright.internal"
 INTERNAL_API_URL = f"https://{INTERNAL_API_NAME}:{API_PORT}"
 POOL_TAG = "kubewright-pool"
+
+
+def group_and_name(resource_id: str) -> tuple[str, str]:
+    steps = resource_id.split("/")
+    return steps[4], steps[-1]
 
 
 @dataclass(frozen=True)
@@ -66,15 +71,31 @@ class Names:
 
 
 @dataclass(frozen=True)
-class Addresses:
-    vnet: IPv4Network
+class OwnVnet:
+    space: IPv4Network
     master_subnet: IPv4Network
     agent_subnet: IPv4Network
+
+
+@dataclass(frozen=True)
+class ExistingVnet:
+    """By resource ID. `service_subnet` is where Kubernetes puts its internal load balancers."""
+
+    master_subnet: str
+    master_range: IPv4Network | None
+    service_subnet: str
+    route_table: str
+
+
+@dataclass(frozen=True)
+class Addresses:
+    """A master's address, or the internal load balancer's, is None until Azure has allocated it."""
+
     pods: IPv4Network
     services: IPv4Network
     dns: IPv4Address
-    first_master: IPv4Address
-    internal_api: IPv4Address
+    first_master: IPv4Address | None
+    internal_api: IPv4Address | None
 
 
 @dataclass(frozen=True)
@@ -146,7 +167,7 @@ class Slot:
 
     index: int
     name: str
-    address: IPv4Address
+    address: IPv4Address | None
     zone: str | None
 
 
@@ -168,6 +189,7 @@ class Pool:
     count: int
     set_name: str
     vm_names: tuple[str, ...] | None
+    existing_subnet: str | None
     token_id: str
     machine: Machine
     api_labels: Mapping[str, str]
@@ -218,6 +240,7 @@ class Plan:
     cloud: Cloud
     names: Names
     addresses: Addresses
+    vnet: OwnVnet | ExistingVnet
     egress: Egress
     access: Access
     software: Software
@@ -232,6 +255,12 @@ class Plan:
     @property
     def api_url(self) -> str:
         return f"https://{self.access.api_name or f'{self.addresses.internal_api}:{API_PORT}'}"
+
+    def located(self, internal_api: str, masters: Sequence[str]) -> "Plan":
+        """This plan with the addresses that the NICs and the internal load balancer really have."""
+        slots = tuple(replace(slot, address=IPv4Address(masters[slot.index])) for slot in self.masters.slots)
+        addresses = replace(self.addresses, internal_api=IPv4Address(internal_api))
+        return replace(self, addresses=addresses, masters=replace(self.masters, slots=slots))
 
     def resource_id(self, group: str, path: str) -> str:
         """An ID that stays known in every preview, unlike the output of a resource that is about to change."""

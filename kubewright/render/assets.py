@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 from functools import cache
+from ipaddress import IPv4Address
 from pathlib import Path
 
 import jinja2
@@ -26,6 +27,11 @@ def as_json(value: object) -> str:
     """Also valid YAML, which does not join the surrogate pairs of JSON's escapes."""
     text = json.dumps(value, indent=1, ensure_ascii=False)
     return "".join(c if c.isprintable() or c == "\n" or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in text) + "\n"
+
+
+def address_text(address: IPv4Address | None) -> str:
+    """Only an offline rendering lacks an address."""
+    return str(address or "allocated-by-azure")
 
 
 def systemd_word(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from kubewright.plan.types import INTERNAL_API_NAME, INTERNAL_API_URL, POOL_TAG, Machine, Plan, Pool, Slot
 
 from .access import access_manifest
-from .assets import as_json, script
+from .assets import address_text, as_json, script
 from .cloud_provider import azure_json, chart_values
 from .host_files import etcd_disk_files, kubelet_files, runtime_files
 from .kubeadm import kube_proxy_config, kubeadm_files
@@ -42,7 +42,11 @@ def join_bundle(plan: Plan, pool: Pool) -> Bundle:
     machine = pool.machine
     document = _machine_document(plan, machine) | {
         "metadataAddress": plan.cloud.metadata_address,
-        "api": {"name": INTERNAL_API_NAME, "url": INTERNAL_API_URL, "address": str(plan.addresses.internal_api)},
+        "api": {
+            "name": INTERNAL_API_NAME,
+            "url": INTERNAL_API_URL,
+            "address": address_text(plan.addresses.internal_api),
+        },
     }
     files = runtime_files(plan, machine) | kubelet_files(plan, machine.kubelet, master=False)
     return _bundle("join", plan, machine, document, _installed(files))
@@ -52,7 +56,7 @@ def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
     machine = plan.masters.machine
     document = _machine_document(plan, machine) | _azure_document(plan)
     document |= {
-        "self": {"slot": slot.index, "name": slot.name, "address": str(slot.address)},
+        "self": {"slot": slot.index, "name": slot.name, "address": address_text(slot.address)},
         "masters": _masters(plan),
         "api": {"name": INTERNAL_API_NAME},
         "admin": plan.access.admin,
@@ -126,7 +130,7 @@ def _azure_document(plan: Plan) -> dict[str, object]:
 
 
 def _masters(plan: Plan) -> list[dict[str, str]]:
-    return [{"name": slot.name, "address": str(slot.address)} for slot in plan.masters.slots]
+    return [{"name": slot.name, "address": address_text(slot.address)} for slot in plan.masters.slots]
 
 
 def _installed(files: Mapping[str, str]) -> dict[str, str]:

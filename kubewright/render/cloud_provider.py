@@ -1,7 +1,8 @@
 """The cloud controller's azure.json, and the values for its chart."""
 
+from kubewright.plan.existing_vnet import vnet_of
 from kubewright.plan.names import digest
-from kubewright.plan.types import Plan
+from kubewright.plan.types import OwnVnet, Plan, group_and_name
 
 from .assets import as_json
 
@@ -22,19 +23,27 @@ def azure_json(plan: Plan) -> str:
             "resourceGroup": names.node_group,
             "vmType": "vmss",
             **({"enableVmssFlexNodes": True} if plan.masters.placement == "scale set" else {}),
-            "vnetName": names.vnet,
-            "vnetResourceGroup": names.network_group,
-            "subnetName": names.agent_subnet,
+            **_network_names(plan),
             "securityGroupName": names.security_group,
             "securityGroupResourceGroup": names.network_group,
-            "routeTableName": names.route_table,
-            "routeTableResourceGroup": names.network_group,
             "loadBalancerSku": "standard",
             # The default would write into NICs and scale sets, which are Pulumi's.
             "loadBalancerBackendPoolConfigurationType": "nodeIP",
             **plan.control_plane.cloud_provider_settings,
         }
     )
+
+
+def _network_names(plan: Plan) -> dict[str, str]:
+    names, vnet = plan.names, plan.vnet
+    if isinstance(vnet, OwnVnet):
+        group = names.network_group
+        values = [group, names.vnet, names.agent_subnet, group, names.route_table]
+    else:
+        subnet = group_and_name(vnet.service_subnet)[1]
+        values = [*group_and_name(vnet_of(vnet.master_subnet)), subnet, *group_and_name(vnet.route_table)]
+    keys = ("vnetResourceGroup", "vnetName", "subnetName", "routeTableResourceGroup", "routeTableName")
+    return dict(zip(keys, values, strict=True))
 
 
 def chart_values(plan: Plan) -> dict[str, object]:

@@ -10,7 +10,7 @@ from kubewright.plan.types import Machine, Plan, Pool
 
 from .access import bootstrap_kubeconfig
 from .assets import script, template
-from .bundles import Bundle, join_bundle, prepare_bundle
+from .bundles import Bundle, prepare_bundle
 
 MOST_CUSTOM_DATA_BYTES = 65_535
 MOST_SCRIPT_BYTES = 256 * 1024
@@ -38,9 +38,9 @@ def join_secrets(pool: Pool, ca: str, token_secret: str) -> dict[str, object]:
     return {"files": {"/etc/kubernetes/pki/ca.crt": ca, "/etc/kubernetes/bootstrap-kubelet.conf": kubeconfig}}
 
 
-def extension_script(plan: Plan, pool: Pool, secrets: Mapping[str, object]) -> str:
+def extension_script(bundle: Bundle, secrets: Mapping[str, object]) -> str:
     """For protected settings, since it holds the pool's token."""
-    return encoded(launch_script(join_bundle(plan, pool), secrets))
+    return encoded(launch_script(bundle, secrets))
 
 
 def encoded(text: str) -> str:

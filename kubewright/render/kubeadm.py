@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from kubewright.plan.certificates import LEAF_HOURS
 from kubewright.plan.types import API_PORT, INTERNAL_API_NAME, Plan, Slot
 
-from .assets import as_json
+from .assets import address_text, as_json
 from .host_files import CONTAINERD_SOCKET, ETCD_MOUNT, VOLUME_PLUGINS
 
 # In this folder because kubeadm mounts it into the API server.
@@ -43,7 +43,7 @@ def _init(slot: Slot) -> dict[str, object]:
     return {
         "apiVersion": _API_VERSION,
         "kind": "InitConfiguration",
-        "localAPIEndpoint": {"advertiseAddress": str(slot.address), "bindPort": API_PORT},
+        "localAPIEndpoint": {"advertiseAddress": address_text(slot.address), "bindPort": API_PORT},
         "nodeRegistration": {"name": slot.name, "criSocket": CONTAINERD_SOCKET},
         "patches": {"directory": "/etc/kubernetes/patches"},
     }

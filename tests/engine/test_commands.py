@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.lab import LabDriver
-from tests.support.models import EXAMPLE, pool
+from tests.support.models import EXAMPLE, INCIDENT_SUBNETS, migrated_incident, pool
 
 pytestmark = pytest.mark.engine
 
@@ -72,3 +72,15 @@ def test_each_example_comes_up_settles_and_goes(tmp_path, example):
     lab.run("up", "--model", example, "--no-boot")
     lab.run("preview", "--expect-no-changes")
     lab.run("destroy")
+
+
+def test_incident_b1_is_refused_with_the_address_and_the_subnets_real_range(tmp_path):
+    lab = LabDriver(tmp_path, changes={"properties": migrated_incident("b2")["properties"]})
+    lab.write_model()
+    lab.run("up", "--model", lab.model_file, "--no-boot", *INCIDENT_SUBNETS)
+    # Even a tag must not make the addresses that Azure gave unknown, and so the certificates new.
+    lab.write_model({"tags": {"a": "b"}})
+    assert "replace" not in lab.run("preview", "--model", lab.model_file).text
+    lab.write_model({"properties": migrated_incident("b1")["properties"]})
+    refusal = lab.run("pulumi", "preview", ok=False).text
+    assert 'firstConsecutiveStaticIP = "192.168.15.10": The masters\' subnet is 192.168.21.0/24' in refusal

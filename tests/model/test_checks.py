@@ -183,11 +183,11 @@ def test_an_accepted_address_plan_has_no_overlap_and_no_reserved_address(ranges)
     except ModelError as refusal:
         assert ranges and refusal.problems
         return
-    a = result.addresses
-    networks = [a.master_subnet, a.agent_subnet, a.pods, a.services]
+    a, vnet = result.addresses, result.vnet
+    networks = [vnet.master_subnet, vnet.agent_subnet, a.pods, a.services]
     assert not any(one.overlaps(other) for index, one in enumerate(networks) for other in networks[:index])
-    assert a.master_subnet.subnet_of(a.vnet) and a.agent_subnet.subnet_of(a.vnet) and a.dns in a.services
+    assert vnet.master_subnet.subnet_of(vnet.space) and vnet.agent_subnet.subnet_of(vnet.space) and a.dns in a.services
     assert all(
-        a.master_subnet[4] <= ip < a.master_subnet[-1]
+        vnet.master_subnet[4] <= ip < vnet.master_subnet[-1]
         for ip in (a.internal_api, *(s.address for s in result.masters.slots))
     )

@@ -7,10 +7,11 @@ import subprocess
 
 import pytest
 
+from kubewright.cli.subnets import parse_subnets
 from kubewright.migration import migrate_file
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import ModelError, dotted
-from kubewright.review import review
+from kubewright.review import review, stated_subnets
 from tests.support.lab import KUBEWRIGHT
 from tests.support.models import EXAMPLE, ROOT, SHARED, full, model
 
@@ -21,8 +22,7 @@ with (MODELS / "reports/expected.tsv").open() as table:
 # Their right answers need a feature that is not built. Until it is, they must be refused for that and for nothing else.
 AWAITING = {
     "accept-secret-awkward-characters.json": "useManagedIdentity",
-    "accept-vnet-in-other-resource-group.json": "vnetSubnetID",
-    "accept-vmss-masters-subnet-mid-vnet.json": "vnetSubnetID",
+    "refuse-azure-cni-exhausts-vnet.json": "ipAddressCount",
     "refuse-windows-weak-password.json": "osType",
 }
 
@@ -31,16 +31,18 @@ def kubewright(*words):
     return subprocess.run([KUBEWRIGHT, *map(str, words)], capture_output=True, text=True)
 
 
-def problems_of(path):
+def problems_of(path, subnets):
     try:
-        return review(ModelSource(path), "westeurope").warnings
+        return review(
+            ModelSource(path), "westeurope", read_vnet=stated_subnets(parse_subnets(subnets.split()))
+        ).warnings
     except ModelError as refusal:
         return refusal.problems
 
 
 @pytest.mark.parametrize("report", REPORTS, ids=lambda report: report["file"])
 def test_a_field_report_gets_its_answer(report):
-    problems = problems_of(MODELS / "reports" / report["file"])
+    problems = problems_of(MODELS / "reports" / report["file"], report["subnets"])
     errors = [problem for problem in problems if problem.severity == "error"]
     if feature := AWAITING.get(report["file"]):
         assert feature in [problem.path[-1] for problem in errors]
@@ -117,4 +119,4 @@ def test_aks_engines_examples_migrate_once_and_for_all(tmp_path):
         second = migrate_file(tmp_path / "m.json", None)
         assert (second.model, second.changes) == (first.model, []), file.name
         accepted += not first.remaining
-    assert accepted >= 14
+    assert accepted >= 46

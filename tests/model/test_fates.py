@@ -63,8 +63,8 @@ NEEDED = {
     "masterProfile.ultraSSDEnabled": {"M.availabilityZones": ["1", "2", "3"]},
 }
 URLS = ("url", "downloadBaseURL", "storage", "resourceManagerEndpoint", "tokenAudience")
-# These only decide whether a model is accepted, or must agree with another field. tests/model/test_checks.py has them.
-GATES = ("allowUnlistedVersion", "kubelet.version", "kubeadm.version", "kubectl.version")
+# These only decide whether a model is accepted, or must agree with another field. They have tests of their own.
+GATES = ("netSubnetID", "allowUnlistedVersion", "kubelet.version", "kubeadm.version", "kubectl.version")
 
 
 def leaves(shape, path=""):

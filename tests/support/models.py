@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kubewright.migration import migrate_file
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import ModelError, dotted
 from kubewright.review import review
@@ -70,3 +71,12 @@ def errors(changes):
 
 def warnings(changes):
     return {dotted(problem.path): problem for problem in reviewed(changes).warnings}
+
+
+INCIDENT_SUBNETS = ("--subnet", "Kubernetes-Master=192.168.21.0/24", "--subnet", "Kubernetes=192.168.24.0/23")
+
+
+def migrated_incident(name):
+    """With the example's DNS prefix, so that its machines have the example's names."""
+    (file,) = (ROOT / "tests/models/incidents").glob(f"{name}-*.json")
+    return model({"M.dnsPrefix": "kubewright-dev"}, migrate_file(file, "1.34.3").model)

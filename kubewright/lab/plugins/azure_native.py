@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from pulumi.runtime.rpc import UNKNOWN
+
 from .. import cloud
 from ..azure.bodies import flatten, nest
 from ..azure.errors import AzureError
@@ -31,6 +33,8 @@ class AzureNative:
         """What Azure would work out stays unknown."""
         resource = _resource_type(token)
         echoed = _outputs(nest(resource.kind, _body_inputs(resource, inputs)))
+        for configuration in (*echoed.get("ipConfigurations", ()), *echoed.get("frontendIPConfigurations", ())):
+            configuration.setdefault("privateIPAddress", UNKNOWN)
         return echoed | {"name": inputs[resource.path_inputs[-1]]}
 
     def create(self, token: str, inputs: Properties) -> tuple[str, Properties]:

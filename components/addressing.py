@@ -1,0 +1,27 @@
+"""Private addresses that are either planned, or left to Azure."""
+
+from collections.abc import Callable, Sequence
+from ipaddress import IPv4Address
+from typing import Any
+
+import pulumi
+from pulumi_azure_native import network
+
+
+def allocation(planned: IPv4Address | None) -> dict[str, Any]:
+    """The arguments of an IP configuration."""
+    method = network.IPAllocationMethod.STATIC if planned else network.IPAllocationMethod.DYNAMIC
+    return {"private_ip_allocation_method": method, "private_ip_address": planned and str(planned)}
+
+
+def real_address(
+    planned: IPv4Address | None,
+    read_live: Callable[[], str | None],
+    configurations: pulumi.Output[Sequence[Any] | None],
+) -> pulumi.Output[str]:
+    """The resource's output is the last resort. It is unknown in the preview of any update, even of a tag, and every
+    certificate would then show as replaced.
+    """
+    if known := planned or read_live():
+        return pulumi.Output.from_input(str(known))
+    return configurations.apply(lambda given: str((given or [])[0].private_ip_address))

@@ -1,0 +1,49 @@
+"""Reads a VNet that the model names."""
+
+from ipaddress import IPv4Network
+from typing import Any
+
+import pulumi
+from pulumi_azure_native import network
+
+from kubewright.plan.existing_vnet import SubnetFacts, VnetFacts
+from kubewright.plan.types import group_and_name
+
+from .live import unless_missing
+
+_ROUTES_OUT = ("VirtualAppliance", "VirtualNetworkGateway")
+
+
+def read_vnet(vnet_id: str, options: pulumi.InvokeOptions) -> VnetFacts | None:
+    group, name = group_and_name(vnet_id)
+    vnet = unless_missing(
+        lambda: network.get_virtual_network(resource_group_name=group, virtual_network_name=name, opts=options)
+    )
+    # The provider looks in its own subscription, where another VNet may have the same name.
+    if vnet is None or (vnet.id or "").lower() != vnet_id.lower():
+        return None
+    tables = {subnet.route_table.id for subnet in vnet.subnets or () if subnet.route_table and not subnet.nat_gateway}
+    routed_out = {table for table in tables if table and _has_default_route(table, options)}
+    subnets = {}
+    for subnet in vnet.subnets or ():
+        prefixes = [
+            prefix for prefix in (subnet.address_prefix, *(subnet.address_prefixes or ())) if prefix and "." in prefix
+        ]
+        table = subnet.route_table.id if subnet.route_table else None
+        if prefixes and subnet.name:
+            subnets[subnet.name.lower()] = SubnetFacts(
+                range=IPv4Network(prefixes[0]),
+                route_table=table,
+                has_egress=bool(subnet.nat_gateway) or table in routed_out,
+                has_security_group=bool(subnet.network_security_group),
+            )
+    return VnetFacts(subnets, vnet.location)
+
+
+def _has_default_route(table_id: str, options: pulumi.InvokeOptions) -> bool:
+    group, name = group_and_name(table_id)
+    table: Any = unless_missing(
+        lambda: network.get_route_table(resource_group_name=group, route_table_name=name, opts=options)
+    )
+    routes = (table and table.routes) or ()
+    return any(route.address_prefix == "0.0.0.0/0" and route.next_hop_type in _ROUTES_OUT for route in routes)
