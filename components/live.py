@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, TypeVar
 
 import pulumi
@@ -25,12 +26,15 @@ _UNSUCCESSFUL = ("Failed", "TimedOut", "Canceled")
 class LastRun:
     attempt: int
     succeeded: bool
+    # Whether a step that was read before this one, and so comes before it in an update, has run since.
+    overtaken: bool
 
 
 class LiveCluster:
     def __init__(self, plan: Plan, parent: pulumi.Resource) -> None:
         self._names = plan.names
         self._options = pulumi.InvokeOptions(parent=parent)
+        self._ends: list[datetime] = []
         self.record = self._read_record()
         self._masters = {slot.name: self._read_power_state(slot) for slot in plan.masters.slots}
 
@@ -80,8 +84,15 @@ class LiveCluster:
         if command is None:
             return None
         attempt = next((int(given.value) for given in command.parameters or () if given.name == ATTEMPT_PARAMETER), 0)
-        execution = command.instance_view.execution_state if command.instance_view else None
-        return LastRun(attempt, command.provisioning_state == "Succeeded" and execution not in _UNSUCCESSFUL)
+        view = command.instance_view
+        ended = datetime.fromisoformat(view.end_time) if view and view.end_time else None
+        self._ends += filter(None, [ended])
+        return LastRun(
+            attempt=attempt,
+            succeeded=command.provisioning_state == "Succeeded"
+            and not (view and view.execution_state in _UNSUCCESSFUL),
+            overtaken=ended is not None and ended < max(self._ends),
+        )
 
     def _read_record(self) -> Mapping[str, Any] | None:
         container = unless_missing(

@@ -53,7 +53,9 @@ def any_running_seat(live: LiveCluster, plan: Plan, action: str, *, again: bool 
         term = later[-1]
     term, slot = next((seat for seat in candidates(term) if not live.is_stopped(seat[1])), candidates(term)[0])
     name = f"{action}-{term}"
-    return Seat(slot.name, name, _next_attempt(live.last_run(slot.name, name), again=again), term)
+    last = live.last_run(slot.name, name)
+    # An edit that failed halfway and was then undone leaves this step's inputs as they were, but not the cluster.
+    return Seat(slot.name, name, _next_attempt(last, again=again or bool(last and last.overtaken)), term)
 
 
 def _next_attempt(last: LastRun | None, *, again: bool = False) -> int:

@@ -112,6 +112,21 @@ def test_a_failed_step_holds_its_gate_with_and_without_refresh(lab, failing):
     lab.assert_settled()
 
 
+def test_an_edit_that_fails_halfway_and_is_undone_is_still_drained(lab):
+    lab.run("fault", "failed-script", "/join")
+    lab.up(
+        {"P.agentPoolProfiles": [pool("general", 2), pool("more", 1, availabilityProfile="AvailabilitySet")]}, ok=False
+    )
+    since = len(lab.journal())
+    lab.up({"P.agentPoolProfiles": [pool("general", 2)]})
+    assert [write.partition("-")[0] for write in lab.writes(since)[:3]] == [
+        "update 0/admit",
+        "update 0/retire",
+        "delete k8s",
+    ]
+    lab.assert_settled()
+
+
 def test_steps_move_off_a_stopped_master_and_can_come_back(lab):
     for stopped, expected in ((0, "create 1/retire-1"), (1, "create 2/retire-2"), (2, "create 0/retire-5")):
         since = len(lab.journal())

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from datetime import UTC, datetime
 
 from . import documents as kinds
 from .documents import PRIVATE, Document, dig, group_of, parent_of, references
@@ -173,6 +174,7 @@ class RunCommands(Handler):
             "output": outcome.output,
             "error": outcome.error,
             "exitCode": -1 if outcome.exit_code is None else outcome.exit_code,
+            "endTime": datetime.now(UTC).isoformat(),
         }
 
     def describe(self, document: Document, view: Document, instance_view: bool) -> None:
