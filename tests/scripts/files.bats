@@ -39,3 +39,13 @@ setup() {
   ensure_host_entry 192.0.2.2 api.test
   [[ $(<"$ROOT/etc/hosts") == $'127.0.0.1 localhost\n192.0.2.2 api.test' ]]
 }
+
+@test "a write that was cut short leaves nothing behind once it is repeated" {
+  stub cat 'exit 143'
+  run bash -c "$(declare -f write_file); set -e; ROOT=$ROOT; write_file /etc/certs/a.pem 644 </dev/null"
+  [[ $status == 143 && -n $(ls -A "$ROOT/etc/certs") ]]
+  rm "$STUBS/cat"
+  hash -r
+  echo whole | write_file /etc/certs/a.pem 644
+  [[ $(ls -A "$ROOT/etc/certs") == a.pem ]]
+}

@@ -21,9 +21,11 @@ field() {
 write_file() {
   local path=$ROOT$1 draft
   (umask 022 && mkdir -p "${path%/*}")
-  # The kubelet skips manifests whose names start with a dot.
-  draft=$(mktemp "${path%/*}/.draft.XXXXXX")
-  cat >"$draft"
+  # The kubelet skips manifests whose names start with a dot. The name is fixed, so that the next run clears
+  # what an interrupted one left.
+  draft=${path%/*}/.${path##*/}.draft
+  rm -f "$draft"
+  (umask 077 && cat >"$draft")
   chmod "$2" "$draft"
   if cmp --silent "$draft" "$path"; then
     rm "$draft"
