@@ -24,4 +24,9 @@ def real_address(
     """
     if known := planned or read_live():
         return pulumi.Output.from_input(str(known))
-    return configurations.apply(lambda given: str((given or [])[0].private_ip_address))
+    return configurations.apply(lambda given: str(primary_of(given or []).private_ip_address))
+
+
+def primary_of(configurations: Sequence[Any]) -> Any:
+    """A load balancer's frontends have no such mark."""
+    return next((one for one in configurations if getattr(one, "primary", False)), configurations[0])

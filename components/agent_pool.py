@@ -7,11 +7,11 @@ import pulumi
 import pulumi_random as random
 
 from kubewright.plan.types import Plan, Pool
-from kubewright.render.bundles import join_bundle
 from kubewright.render.delivery import join_secrets
+from kubewright.render.nodes import join_bundle
 
 from .live import LiveCluster
-from .network import Network
+from .nics import Nics
 from .part import Part
 from .scale_set import ScaleSet
 from .vm_pool import VmPool
@@ -29,7 +29,7 @@ class AgentPool(Part):
         live: LiveCluster,
         located: pulumi.Output[Plan],
         node_group: pulumi.Input[str],
-        cluster_network: Network,
+        nics: Nics,
         ca_certificate: pulumi.Output[str],
         admitted: pulumi.Resource,
     ) -> Mapping[pulumi.Resource, pulumi.Output[str]]:
@@ -38,7 +38,7 @@ class AgentPool(Part):
         Returns the resources to wait for, each with a value that changes when its machines are new.
         """
         secrets: pulumi.Output[Mapping[str, object]] = pulumi.Output.all(ca_certificate, self.token_secret).apply(
-            lambda given: join_secrets(self._pool, *given)
+            lambda given: join_secrets(self._plan, self._pool, *given)
         )
         kind = ScaleSet if self._pool.vm_names is None else partial(VmPool, live=live)
         machines = kind(
@@ -47,7 +47,7 @@ class AgentPool(Part):
             self,
             pool=self._pool,
             node_group=node_group,
-            cluster_network=cluster_network,
+            nics=nics,
             bundle=located.apply(lambda plan: join_bundle(plan, self._pool)),
             secrets=secrets,
             admitted=admitted,

@@ -3,6 +3,7 @@
 vm0 > converge0 > vm1 > converge1 > ... > admit > pools > retire > record > Pulumi's deletes
 """
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -14,17 +15,20 @@ from kubewright.model.problems import Problems
 from kubewright.plan.record import check_change
 from kubewright.plan.types import Plan, Subscription
 from kubewright.render.access import admin_kubeconfig, token_manifest
-from kubewright.render.bundles import admit_bundle, retire_bundle
+from kubewright.render.admit import admit_bundle
+from kubewright.render.retire import retire_bundle
 from kubewright.review import review
 
 from .agent_pool import AgentPool
 from .anchor import Anchor
 from .existing_network import read_vnet
 from .identity import Identity
+from .jumpbox import Jumpbox
 from .live import LiveCluster
-from .load_balancer import ApiLoadBalancers
+from .load_balancer import LoadBalancers
 from .masters import Masters
 from .network import Network
+from .nics import Nics
 from .pki import Pki
 from .state import State
 from .step import Step, any_running_seat
@@ -55,6 +59,8 @@ class Cluster(pulumi.ComponentResource):
         super().__init__("kubewright:index:Cluster", name, None, opts)
         source = ModelSource(Path(api_model_file) if api_model_file else None, api_model, has_secrets)
         plan = self._plan(source, location or pulumi.Config("azure-native").get("location"))
+        if not (opts and (opts.provider or opts.providers or opts.parent)):
+            _check_environment(plan)
         live = LiveCluster(plan, self)
         if live.record:
             problems = Problems(hide_values=has_secrets)
@@ -88,6 +94,8 @@ class Cluster(pulumi.ComponentResource):
             pulumi.ResourceOptions(parent=self, depends_on=network.ready),
         )
         pki = Pki(f"{name}-pki", plan, self)
+        balancers = LoadBalancers(f"{name}-api", plan, self, live=live, cluster_network=network)
+        nics = Nics(plan, network, balancers)
         masters = Masters(
             f"{name}-master",
             plan,
@@ -95,10 +103,16 @@ class Cluster(pulumi.ComponentResource):
             live=live,
             node_group=node_group.name,
             state=state,
-            cluster_network=network,
-            balancers=ApiLoadBalancers(f"{name}-api", plan, self, live=live, cluster_network=network),
+            nics=nics,
+            balancers=balancers,
             identity=Identity(
-                f"{name}-identity", plan, self, state=state, cluster_network=network, node_group=node_group
+                f"{name}-identity",
+                plan,
+                self,
+                state=state,
+                cluster_network=network,
+                balancers=balancers,
+                node_group=node_group,
             ),
             pki=pki,
         )
@@ -119,7 +133,7 @@ class Cluster(pulumi.ComponentResource):
         joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
         for pool in pools:
             joined |= pool.create_machines(
-                live, masters.located, node_group.name, network, pki.ca_certificate, admit.command
+                live, masters.located, node_group.name, nics, pki.ca_certificate, admit.command
             )
         # An update must not succeed while a master is stopped, even if nothing else has changed.
         retire_seat = any_running_seat(live, plan, "retire", again=any(map(live.is_stopped, plan.masters.slots)))
@@ -134,6 +148,18 @@ class Cluster(pulumi.ComponentResource):
         )
         state.write_record({"admit": admit_seat.term, "retire": retire_seat.term}, after=retire.command)
         self._set_outputs(plan, masters.located, pki, network)
+        if plan.jumpbox:
+            self.outputs["jumpboxAddress"] = Jumpbox(
+                f"{name}-jumpbox",
+                plan,
+                self,
+                jumpbox=plan.jumpbox,
+                live=live,
+                node_group=node_group.name,
+                cluster_network=network,
+                nics=nics,
+                kubeconfig=self.kubeconfig,
+            ).address
 
     def _set_outputs(self, plan: Plan, located: pulumi.Output[Plan], pki: Pki, network: Network) -> None:
         names, admin = plan.names, pki.administrator
@@ -148,6 +174,15 @@ class Cluster(pulumi.ComponentResource):
                 lambda real: {slot.name: str(slot.address) for slot in real.masters.slots}
             ),
             "poolSets": {pool.name: pool.set_name for pool in plan.pools},
-            "egressAddresses": [address.ip_address for address in network.egress_addresses],
+            "egressAddresses": [address.ip_address for each in network.egress_addresses.values() for address in each],
             "certificateExpiry": pki.expiry,
         }
+
+
+def _check_environment(plan: Plan) -> None:
+    """Of the default provider. Another's settings cannot be read."""
+    given = pulumi.Config("azure-native").get("environment") or os.environ.get("ARM_ENVIRONMENT") or "public"
+    if (wanted := plan.cloud.provider_environment) and wanted not in given.lower():
+        problems, cause = Problems(), f"This region is in {plan.cloud.name}, and the provider is set to another cloud."
+        problems.error(("location",), cause, f"Run `pulumi config set azure-native:environment {wanted}`.")
+        problems.raise_errors()

@@ -1,6 +1,6 @@
 """Reads a VNet that the model names."""
 
-from ipaddress import IPv4Network
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 
 import pulumi
@@ -26,9 +26,8 @@ def read_vnet(vnet_id: str, options: pulumi.InvokeOptions) -> VnetFacts | None:
     routed_out = {table for table in tables if table and _has_default_route(table, options)}
     subnets = {}
     for subnet in vnet.subnets or ():
-        prefixes = [
-            prefix for prefix in (subnet.address_prefix, *(subnet.address_prefixes or ())) if prefix and "." in prefix
-        ]
+        given = list(filter(None, (subnet.address_prefix, *(subnet.address_prefixes or ()))))
+        prefixes = [prefix for prefix in given if ":" not in prefix]
         table = subnet.route_table.id if subnet.route_table else None
         if prefixes and subnet.name:
             subnets[subnet.name.lower()] = SubnetFacts(
@@ -36,8 +35,10 @@ def read_vnet(vnet_id: str, options: pulumi.InvokeOptions) -> VnetFacts | None:
                 route_table=table,
                 has_egress=bool(subnet.nat_gateway) or table in routed_out,
                 has_security_group=bool(subnet.network_security_group),
+                ipv6_range=next((IPv6Network(prefix) for prefix in given if ":" in prefix), None),
             )
-    return VnetFacts(subnets, vnet.location)
+    ranges = (vnet.address_space.address_prefixes if vnet.address_space else None) or ()
+    return VnetFacts(subnets, vnet.location, tuple(map(ip_network, ranges)))
 
 
 def _has_default_route(table_id: str, options: pulumi.InvokeOptions) -> bool:

@@ -5,8 +5,10 @@ import uuid
 import pulumi
 from pulumi_azure_native import authorization, managedidentity
 
+from kubewright.plan.linked import linked_grants
 from kubewright.plan.types import Plan
 
+from .load_balancer import LoadBalancers
 from .network import Network
 from .part import Part
 from .state import State
@@ -25,6 +27,7 @@ class Identity(Part):
         *,
         state: State,
         cluster_network: Network,
+        balancers: LoadBalancers,
         node_group: pulumi.CustomResource,
     ) -> None:
         super().__init__(name, plan, parent)
@@ -39,9 +42,13 @@ class Identity(Part):
             self._grant("nodes", node_group.id, _CONTRIBUTOR),
             self._grant("vnet", cluster_network.vnet_id, _NETWORK_CONTRIBUTOR),
             self._grant("security-group", cluster_network.security_group.id, _NETWORK_CONTRIBUTOR),
-            self._grant("route-table", cluster_network.route_table_id, _NETWORK_CONTRIBUTOR),
             self._grant("etcd", state.markers.id, _STORAGE_BLOB_DATA_CONTRIBUTOR),
+            *(self._grant(grant.purpose, grant.scope, grant.role) for grant in linked_grants(plan)),
         ]
+        if cluster_network.route_table_id is not None and plan.pod_network.is_routed:
+            self.assignments.append(self._grant("route-table", cluster_network.route_table_id, _NETWORK_CONTRIBUTOR))
+        if balancers.public and plan.egress.balanced:
+            self.assignments.append(self._grant("outbound", balancers.public.id, _NETWORK_CONTRIBUTOR))
         self.register_outputs({})
 
     def _grant(self, purpose: str, scope: pulumi.Input[str], role: str) -> authorization.RoleAssignment:

@@ -12,6 +12,8 @@ from pulumi_azure_native import compute, network, storage
 
 from kubewright.plan.types import Plan, Slot
 
+from .addressing import primary_of
+
 T = TypeVar("T")
 
 RECORD_KEY = "record"
@@ -36,7 +38,8 @@ class LiveCluster:
         self._options = pulumi.InvokeOptions(parent=parent)
         self._ends: list[datetime] = []
         self.record = self._read_record()
-        self._masters = {slot.name: self._read_power_state(slot) for slot in plan.masters.slots}
+        self.vms = {slot.name: self._read_vm(slot) for slot in plan.masters.slots}
+        self._masters = {name: _power_state(vm) if vm else None for name, vm in self.vms.items()}
 
     @property
     def may_exist(self) -> bool:
@@ -55,7 +58,7 @@ class LiveCluster:
                 opts=self._options,
             )
         )
-        return nic.ip_configurations[0].private_ip_address if nic and nic.ip_configurations else None
+        return str(primary_of(nic.ip_configurations).private_ip_address) if nic and nic.ip_configurations else None
 
     def internal_api_address(self) -> str | None:
         balancer = unless_missing(
@@ -114,16 +117,17 @@ class LiveCluster:
                 "Delete that empty container and run `pulumi up --refresh`, with the model unchanged."
             ) from None
 
-    def _read_power_state(self, slot: Slot) -> str | None:
-        vm = unless_missing(
+    def _read_vm(self, slot: Slot) -> compute.GetVirtualMachineResult | None:
+        return unless_missing(
             lambda: compute.get_virtual_machine(
                 resource_group_name=self._names.node_group, vm_name=slot.name, expand="instanceView", opts=self._options
             )
         )
-        if vm is None:
-            return None
-        codes = [status.code or "" for status in (vm.instance_view.statuses if vm.instance_view else None) or ()]
-        return next((code.partition("/")[2] for code in codes if code.startswith("PowerState/")), "unknown")
+
+
+def _power_state(vm: compute.GetVirtualMachineResult) -> str:
+    codes = [status.code or "" for status in (vm.instance_view.statuses if vm.instance_view else None) or ()]
+    return next((code.partition("/")[2] for code in codes if code.startswith("PowerState/")), "unknown")
 
 
 def unless_missing(read: Callable[[], T]) -> T | None:

@@ -1,20 +1,21 @@
 """The arguments that a VM and a scale set have in common."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from pulumi_azure_native import compute
 
-from kubewright.plan.types import Access, DataDisk, Machine
+from kubewright.plan.types import DataDisk, Machine
 
 
 def image_reference(machine: Machine) -> compute.ImageReferenceArgs:
     return compute.ImageReferenceArgs(**asdict(machine.image))
 
 
-def linux_configuration(access: Access) -> compute.LinuxConfigurationArgs:
-    path = f"/home/{access.admin}/.ssh/authorized_keys"
-    keys = [compute.SshPublicKeyArgs(path=path, key_data=key) for key in access.ssh_keys]
+def linux_configuration(admin: str, ssh_keys: Sequence[str]) -> compute.LinuxConfigurationArgs:
+    path = f"/home/{admin}/.ssh/authorized_keys"
+    keys = [compute.SshPublicKeyArgs(path=path, key_data=key) for key in ssh_keys]
     return compute.LinuxConfigurationArgs(
         disable_password_authentication=True,
         provision_vm_agent=True,
@@ -50,5 +51,20 @@ def host_settings(machine: Machine) -> dict[str, Any]:
     }
 
 
-def capabilities(machine: Machine) -> compute.AdditionalCapabilitiesArgs | None:
-    return machine.ultra_ssd and compute.AdditionalCapabilitiesArgs(ultra_ssd_enabled=True)
+def resource_settings(machine: Machine) -> dict[str, Any]:
+    """Those that a scale set has outside its VM profile."""
+    image, group = machine.image, machine.proximity_group
+    return {
+        "additional_capabilities": machine.ultra_ssd and compute.AdditionalCapabilitiesArgs(ultra_ssd_enabled=True),
+        "plan": machine.purchase_plan
+        and compute.PlanArgs(name=image.sku, product=image.offer, publisher=image.publisher),
+        "proximity_placement_group": compute.SubResourceArgs(id=group) if group else None,
+    }
+
+
+def managed_disk_settings(machine: Machine, disk_type: str) -> dict[str, Any]:
+    own_key = machine.disk_encryption_set
+    return {
+        "storage_account_type": disk_type,
+        "disk_encryption_set": compute.DiskEncryptionSetParametersArgs(id=own_key) if own_key else None,
+    }

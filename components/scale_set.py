@@ -10,14 +10,16 @@ from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import custom_data, encoded, extension_script
 
 from .machine import (
-    capabilities,
     data_disk_settings,
     host_settings,
     image_reference,
     linux_configuration,
+    managed_disk_settings,
     os_disk_settings,
+    resource_settings,
 )
-from .network import Network
+from .machine_identity import agent_identity, vault_certificates
+from .nics import Nics
 from .part import Part
 
 # A changed pool has another name. `retire` keeps the capacity and the tags, since a PUT would send stale ones.
@@ -33,7 +35,7 @@ class ScaleSet(Part):
         *,
         pool: Pool,
         node_group: pulumi.Input[str],
-        cluster_network: Network,
+        nics: Nics,
         bundle: pulumi.Output[Bundle],
         secrets: pulumi.Output[Mapping[str, object]],
         admitted: pulumi.Resource,
@@ -44,10 +46,10 @@ class ScaleSet(Part):
         profile = compute.VirtualMachineScaleSetVMProfileArgs(
             os_profile=self._os_profile(),
             storage_profile=self._storage_profile(),
-            network_profile=self._network_profile(cluster_network),
+            network_profile=nics.of_scale_set(pool),
             extension_profile=self._extension_profile(bundle, secrets),
             priority=compute.VirtualMachinePriorityTypes.SPOT if is_spot else None,
-            eviction_policy=compute.VirtualMachineEvictionPolicyTypes.DELETE if is_spot else None,
+            eviction_policy=machine.eviction_policy,
             billing_profile=compute.BillingProfileArgs(max_price=machine.spot_price) if is_spot else None,
             **host_settings(machine),
         )
@@ -61,7 +63,9 @@ class ScaleSet(Part):
             overprovision=False,
             single_placement_group=False,
             zones=list(machine.zones) or None,
-            additional_capabilities=capabilities(machine),
+            platform_fault_domain_count=machine.fault_domains,
+            **resource_settings(machine),
+            **agent_identity(plan, scale_set=True),
             virtual_machine_profile=profile,
             **self._placed(node_group, machine.tags),
             opts=self._options(depends_on=[admitted], ignore_changes=_NEVER_EDITED),
@@ -73,42 +77,29 @@ class ScaleSet(Part):
         return compute.VirtualMachineScaleSetOSProfileArgs(
             computer_name_prefix=self._pool.set_name,
             admin_username=self._from_model(self._plan.access.admin),
-            linux_configuration=self._from_model(linux_configuration(self._plan.access)),
+            linux_configuration=self._from_model(
+                linux_configuration(self._plan.access.admin, self._plan.access.ssh_keys)
+            ),
             custom_data=self._from_model(encoded(custom_data(self._plan, self._pool.machine))),
+            secrets=vault_certificates(self._plan, self._pool.machine),
         )
 
     def _storage_profile(self) -> compute.VirtualMachineScaleSetStorageProfileArgs:
         machine, managed = self._pool.machine, compute.VirtualMachineScaleSetManagedDiskParametersArgs
         data_disks = [
             compute.VirtualMachineScaleSetDataDiskArgs(
-                **data_disk_settings(disk), managed_disk=managed(storage_account_type=machine.disk_type)
+                **data_disk_settings(disk), managed_disk=managed(**managed_disk_settings(machine, machine.disk_type))
             )
             for disk in machine.data_disks
         ]
         return compute.VirtualMachineScaleSetStorageProfileArgs(
             image_reference=image_reference(machine),
             os_disk=compute.VirtualMachineScaleSetOSDiskArgs(
-                **os_disk_settings(machine), managed_disk=managed(storage_account_type=machine.os_disk_type)
+                **os_disk_settings(machine),
+                managed_disk=managed(**managed_disk_settings(machine, machine.os_disk_type)),
             ),
             data_disks=data_disks or None,
         )
-
-    def _network_profile(self, cluster_network: Network) -> compute.VirtualMachineScaleSetNetworkProfileArgs:
-        address = compute.VirtualMachineScaleSetIPConfigurationArgs(
-            name="primary",
-            primary=True,
-            subnet=compute.ApiEntityReferenceArgs(id=cluster_network.subnet_id(self._pool)),
-        )
-        group = cluster_network.nic_security_group
-        nic = compute.VirtualMachineScaleSetNetworkConfigurationArgs(
-            name="primary",
-            primary=True,
-            ip_configurations=[address],
-            network_security_group=None if group is None else compute.SubResourceArgs(id=group),
-            enable_ip_forwarding=True,
-            enable_accelerated_networking=self._pool.machine.accelerated_networking,
-        )
-        return compute.VirtualMachineScaleSetNetworkProfileArgs(network_interface_configurations=[nic])
 
     def _extension_profile(
         self, bundle: pulumi.Output[Bundle], secrets: pulumi.Output[Mapping[str, object]]

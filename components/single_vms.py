@@ -1,6 +1,7 @@
-"""The base of the components whose VMs are resources of their own: the masters, and availability-set pools."""
+"""The base of the components whose VMs are resources of their own: masters, availability-set pools and the jumpbox."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import pulumi
@@ -9,8 +10,15 @@ from pulumi_azure_native import compute, network
 from kubewright.plan.types import Machine, Plan
 from kubewright.render.delivery import custom_data, encoded
 
-from .machine import capabilities, host_settings, image_reference, linux_configuration, os_disk_settings
-from .network import Network
+from .machine import (
+    host_settings,
+    image_reference,
+    linux_configuration,
+    managed_disk_settings,
+    os_disk_settings,
+    resource_settings,
+)
+from .machine_identity import vault_certificates
 from .part import Part
 
 # The provider would plan these as updates, which Azure refuses for a running VM.
@@ -18,6 +26,7 @@ _FIXED_AT_CREATION = [
     "additionalCapabilities",
     "osProfile.adminUsername",
     "osProfile.linuxConfiguration",
+    "plan",
     "securityProfile",
     "storageProfile.imageReference",
     "storageProfile.osDisk",
@@ -31,9 +40,8 @@ class SingleVms(Part):
         super().__init__(name, plan, parent)
         self._machine = machine
         self._node_group = node_group
-        self._custom_data = encoded(custom_data(plan, machine))
 
-    def _availability_set(self, name: str, fault_domains: int, update_domains: int) -> dict[str, Any]:
+    def _availability_set(self, name: str, fault_domains: int | None, update_domains: int | None) -> dict[str, Any]:
         """Returns the argument that puts a VM in it."""
         availability_set = compute.AvailabilitySet(
             self._prefix,
@@ -41,29 +49,34 @@ class SingleVms(Part):
             sku=compute.SkuArgs(name="Aligned"),
             platform_fault_domain_count=fault_domains,
             platform_update_domain_count=update_domains,
+            proximity_placement_group=resource_settings(self._machine)["proximity_placement_group"],
             **self._placed(self._node_group),
             opts=self._options(),
         )
         return {"availability_set": compute.SubResourceArgs(id=availability_set.id)}
 
-    def _nic(
-        self,
-        index: int,
-        vm_name: str,
-        address: network.NetworkInterfaceIPConfigurationArgs,
-        cluster_network: Network,
-    ) -> network.NetworkInterface:
-        group = cluster_network.nic_security_group
+    def _nic(self, index: int, vm_name: str, settings: Mapping[str, Any]) -> network.NetworkInterface:
         return network.NetworkInterface(
             self._named(str(index)),
             network_interface_name=f"{vm_name}-nic",
-            ip_configurations=[address],
-            network_security_group=None if group is None else network.NetworkSecurityGroupArgs(id=group),
-            enable_ip_forwarding=True,
-            enable_accelerated_networking=self._machine.accelerated_networking,
+            **settings,
             **self._placed(self._node_group),
             opts=self._options(),
         )
+
+    def _os_profile(self, name: str) -> compute.OSProfileArgs:
+        access = self._plan.access
+        return compute.OSProfileArgs(
+            computer_name=name,
+            admin_username=self._from_model(access.admin),
+            linux_configuration=self._from_model(linux_configuration(access.admin, access.ssh_keys)),
+            custom_data=self._from_model(self._custom_data),
+            secrets=vault_certificates(self._plan, self._machine),
+        )
+
+    @cached_property
+    def _custom_data(self) -> str:
+        return encoded(custom_data(self._plan, self._machine))
 
     def _vm(
         self,
@@ -75,19 +88,14 @@ class SingleVms(Part):
         *,
         after: Sequence[pulumi.Resource],
         ignored: Sequence[str] = (),
+        tags: Mapping[str, str] | None = None,
     ) -> compute.VirtualMachine:
-        machine, access = self._machine, self._plan.access
+        machine = self._machine
         os_disk = compute.OSDiskArgs(
             name=f"{name}-osdisk",
             delete_option=compute.DiskDeleteOptionTypes.DELETE,
-            managed_disk=compute.ManagedDiskParametersArgs(storage_account_type=machine.os_disk_type),
+            managed_disk=compute.ManagedDiskParametersArgs(**managed_disk_settings(machine, machine.os_disk_type)),
             **os_disk_settings(machine),
-        )
-        os_profile = compute.OSProfileArgs(
-            computer_name=name,
-            admin_username=self._from_model(access.admin),
-            linux_configuration=self._from_model(linux_configuration(access)),
-            custom_data=self._from_model(self._custom_data),
         )
         return compute.VirtualMachine(
             self._named(str(index)),
@@ -96,14 +104,14 @@ class SingleVms(Part):
             network_profile=compute.NetworkProfileArgs(
                 network_interfaces=[compute.NetworkInterfaceReferenceArgs(id=nic.id, primary=True)]
             ),
-            os_profile=os_profile,
+            os_profile=self._os_profile(name),
             storage_profile=compute.StorageProfileArgs(
                 image_reference=image_reference(machine), os_disk=os_disk, data_disks=data_disks or None
             ),
-            additional_capabilities=capabilities(machine),
+            **resource_settings(machine),
             **host_settings(machine),
             **arguments,
-            **self._placed(self._node_group, machine.tags),
+            **self._placed(self._node_group, tags or machine.tags),
             opts=self._options(
                 depends_on=list(after),
                 # Custom data serves the first boot only, and Azure refuses to change it.

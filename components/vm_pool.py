@@ -3,20 +3,17 @@
 from collections.abc import Mapping
 
 import pulumi
-from pulumi_azure_native import compute, network
+from pulumi_azure_native import compute
 
 from kubewright.plan.types import Plan, Pool
 from kubewright.render.bundles import Bundle
 
 from .live import LiveCluster
-from .machine import data_disk_settings
-from .network import Network
+from .machine import data_disk_settings, managed_disk_settings
+from .machine_identity import agent_identity
+from .nics import Nics
 from .single_vms import SingleVms
 from .step import Step, own_seat
-
-# Nearly every region has two fault domains, and not every one has three.
-_FAULT_DOMAINS = 2
-_UPDATE_DOMAINS = 5
 
 
 class VmPool(SingleVms):
@@ -29,27 +26,27 @@ class VmPool(SingleVms):
         live: LiveCluster,
         pool: Pool,
         node_group: pulumi.Input[str],
-        cluster_network: Network,
+        nics: Nics,
         bundle: pulumi.Output[Bundle],
         secrets: pulumi.Output[Mapping[str, object]],
         admitted: pulumi.Resource,
     ) -> None:
         super().__init__(name, plan, parent, pool.machine, node_group)
-        placement = self._availability_set(pool.set_name, _FAULT_DOMAINS, _UPDATE_DOMAINS)
-        address = network.NetworkInterfaceIPConfigurationArgs(
-            name="primary", primary=True, subnet=network.SubnetArgs(id=cluster_network.subnet_id(pool))
-        )
+        placement = self._availability_set(pool.set_name, pool.machine.fault_domains, pool.machine.update_domains)
+        placement |= agent_identity(plan, scale_set=False)
         disks = [
             compute.DataDiskArgs(
                 **data_disk_settings(disk),
                 delete_option=compute.DiskDeleteOptionTypes.DELETE,
-                managed_disk=compute.ManagedDiskParametersArgs(storage_account_type=pool.machine.disk_type),
+                managed_disk=compute.ManagedDiskParametersArgs(
+                    **managed_disk_settings(pool.machine, pool.machine.disk_type)
+                ),
             )
             for disk in pool.machine.data_disks
         ]
         self.joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
         for index, vm_name in enumerate(pool.vm_names or ()):
-            nic = self._nic(index, vm_name, address, cluster_network)
+            nic = self._nic(index, vm_name, nics.of_agent(pool))
             # Any write would send this list of disks, and so detach the volumes that Kubernetes has attached.
             vm = self._vm(index, vm_name, nic, disks, placement, after=[admitted], ignored=["tags", "storageProfile"])
             seat = own_seat(live, vm_name, "join")

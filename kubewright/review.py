@@ -1,5 +1,6 @@
 """Everything that can be known about a model offline. `kubewright check` and every preview go through here."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -11,8 +12,10 @@ from kubewright.model.problems import KUBERNETES, Problem, Problems
 from kubewright.model.schema import AgentPoolProfile, ApiModel
 from kubewright.plan.build import build_plan
 from kubewright.plan.existing_vnet import SubnetFacts, VnetFacts, VnetReader
-from kubewright.plan.types import Plan, Subscription
-from kubewright.render.bundles import converge_bundle, join_bundle
+from kubewright.plan.identity import SecretReader
+from kubewright.plan.types import Plan, Pool, Subscription
+from kubewright.render.admit import admit_bundle
+from kubewright.render.converge import converge_bundle
 from kubewright.render.delivery import (
     MOST_CUSTOM_DATA_BYTES,
     MOST_SCRIPT_BYTES,
@@ -21,9 +24,13 @@ from kubewright.render.delivery import (
     join_secrets,
     launch_script,
 )
+from kubewright.render.nodes import join_bundle, node_secrets
+from kubewright.render.windows import windows_payloads
 
 # Stands in where a model is only checked or rendered, and has no region of its own.
 OFFLINE_LOCATION = "westeurope"
+# A Run Command's secrets arrive in one environment variable, which Linux limits to 128 KiB. The keys need the rest.
+_MOST_OWN_BYTES = 80 * 1024
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ def review(
     default_location: str | None,
     subscription: Callable[[], Subscription] = Subscription,
     read_vnet: VnetReader | None = None,
+    read_secret: SecretReader | None = None,
 ) -> Review:
     """Raises ModelError, with every problem found, unless the model can be built.
 
@@ -54,27 +62,42 @@ def review(
         fix = "Set it here, or run `pulumi config set azure-native:location westeurope`."
         problems.error(("location",), "No region is given.", fix)
     location = location or OFFLINE_LOCATION
-    _check_payloads(model, build_plan(model, location, Subscription(), read_vnet, problems), problems)
+    _check_payloads(model, build_plan(model, location, Subscription(), read_vnet, read_secret, problems), problems)
     problems.raise_errors()
-    return Review(build_plan(model, location, subscription(), read_vnet, problems), list(problems))
+    return Review(build_plan(model, location, subscription(), read_vnet, read_secret, problems), list(problems))
 
 
 def _check_payloads(model: ApiModel, plan: Plan, problems: Problems) -> None:
-    fix = "Shorten customCloudRootCertificates, sysctldConfig, the flags or the labels."
+    fix = "Shorten customCloudRootCertificates, sysctldConfig, the flags, the labels, or your own scripts and files."
     pools = {pool.name: pool for pool in plan.pools}
     for path, profile in machine_profiles(model):
-        if isinstance(profile, AgentPoolProfile):
-            pool = pools[profile.name]
-            # A certificate and a token of about their real size.
-            machine, script = (
-                pool.machine,
-                extension_script(join_bundle(plan, pool), join_secrets(pool, "x" * 2048, "x" * 16)),
-            )
-        else:
-            machine, script = plan.masters.machine, launch_script(converge_bundle(plan, plan.masters.slots[0]))
-        for what, text, limit in (
-            ("Custom data", custom_data(plan, machine), MOST_CUSTOM_DATA_BYTES),
-            ("The setup script", script, MOST_SCRIPT_BYTES),
-        ):
+        payloads = (
+            _pool_payloads(plan, pools[profile.name])
+            if isinstance(profile, AgentPoolProfile)
+            else _master_payloads(plan)
+        )
+        for what, text, limit in payloads:
             if (size := len(text.encode())) > limit and not problems.failed(path, KUBERNETES):
                 problems.error(path, f"{what} would be {size:,} bytes, and Azure takes {limit:,}.", fix)
+
+
+def _master_payloads(plan: Plan) -> list[tuple[str, str, int]]:
+    machine = plan.masters.machine
+    return [
+        ("Custom data", custom_data(plan, machine), MOST_CUSTOM_DATA_BYTES),
+        ("The setup script", launch_script(converge_bundle(plan, plan.masters.slots[0])), MOST_SCRIPT_BYTES),
+        ("The add-ons' script", launch_script(admit_bundle(plan)), MOST_SCRIPT_BYTES),
+        ("Your own scripts and files", json.dumps(node_secrets(plan, machine, is_first_master=True)), _MOST_OWN_BYTES),
+    ]
+
+
+def _pool_payloads(plan: Plan, pool: Pool) -> list[tuple[str, str, int]]:
+    if pool.machine.windows:
+        return windows_payloads(plan, pool)
+    # A certificate and a token of about their real size.
+    secrets = join_secrets(plan, pool, "x" * 2048, "x" * 16)
+    return [
+        ("Custom data", custom_data(plan, pool.machine), MOST_CUSTOM_DATA_BYTES),
+        ("The setup script", extension_script(join_bundle(plan, pool), secrets), MOST_SCRIPT_BYTES),
+        ("Your own scripts and files", json.dumps(node_secrets(plan, pool.machine)), _MOST_OWN_BYTES),
+    ]

@@ -14,7 +14,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 _INTRODUCTION = """# Model reference
 
-<!-- Written by tools/write_reference.py from kubewright/model/schema.py and fates.yaml. -->
+<!-- Written by tools/write_reference.py from kubewright/model/schema/ and fate_tables/. -->
 
 For completion in an editor, point `$schema` at [api-model.schema.json](api-model.schema.json).
 [Writing a model](models.md) says how files are read, merged, checked and migrated.
@@ -37,7 +37,7 @@ def json_schema() -> dict[str, Any]:
 
 
 def _definition(field: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any] | None:
-    reference = field.get("items", field).get("$ref")
+    reference = field.get("items", field.get("anyOf", [field])[0]).get("$ref")
     return dict(definitions[reference.rpartition("/")[2]]) if reference else None
 
 
@@ -55,6 +55,7 @@ def _add_fates(section: dict[str, Any], shape: Shape, definitions: dict[str, Any
 def _outcome(fate: Fate) -> str:
     cases = [(fate.accepts, "honoured"), (fate.translates, "translated"), (fate.values, fate.otherwise)]
     parts = [f"{', '.join(f'`{v}`' for v in values)}: {_VERDICTS[verdict]}." for values, verdict in cases if values]
+    parts += [f"`{old}`: becomes `{new}`, with a warning." for old, new in fate.renames]
     if not fate.values and fate.otherwise != "honoured":
         parts.append(f"{'Otherwise ' if parts else ''}{_VERDICTS[fate.otherwise]}.".capitalize())
     return " ".join(parts)

@@ -11,6 +11,8 @@ DEFAULT_REGION = "westeurope"
 DOMAIN = "lab.test"
 RESOURCE_MANAGER_HOST = f"management.{DOMAIN}"
 MIRROR_HOST = f"mirror.{DOMAIN}"
+LOGIN_HOST = f"login.{DOMAIN}"
+VAULT_SUFFIX = f"vault.{DOMAIN}"
 BLOB_SUFFIX = f"blob.core.{DOMAIN}"
 VM_DNS_SUFFIX = f"cloudapp.{DOMAIN}"
 RESOURCE_MANAGER_AUDIENCE = f"https://{RESOURCE_MANAGER_HOST}/"
@@ -22,6 +24,8 @@ HOST_ADDRESS = "192.0.2.16"
 METADATA_ADDRESS = "192.0.2.254"
 # On the lab's internet.
 SERVICES_ADDRESS = "198.51.100.10"
+MIRROR_ADDRESS = "198.51.100.11"
+PROXY_ADDRESS = "198.51.100.12"
 CLIENT_ADDRESS = "198.51.100.20"
 PUBLIC_ADDRESSES = IPv4Network("203.0.113.0/24")
 OWN_RANGES = (IPv4Network("192.0.2.0/24"), IPv4Network("198.51.100.0/24"), PUBLIC_ADDRESSES)
@@ -35,6 +39,8 @@ def model_settings(root_certificate: str, chart_digest: str) -> dict[str, Any]:
         "tokenAudience": RESOURCE_MANAGER_AUDIENCE,
         "storageEndpointSuffix": BLOB_SUFFIX.removeprefix("blob."),
         "resourceManagerVMDNSSuffix": VM_DNS_SUFFIX,
+        "activeDirectoryEndpoint": f"https://{LOGIN_HOST}/",
+        "keyVaultDNSSuffix": VAULT_SUFFIX,
         "instanceMetadataAddress": METADATA_ADDRESS,
         "hostAddress": HOST_ADDRESS,
         "resourceIdentifiers": {"storage": STORAGE_AUDIENCE},

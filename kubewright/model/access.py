@@ -7,26 +7,32 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_ssh_public_key
 
-from .problems import LINUX, PROPERTIES, Problems
+from .problems import LINUX, PROPERTIES, KeyPath, Problems
 from .schema import LinuxProfile
 
-_REFUSED_BY_AZURE = re.compile(
+REFUSED_ACCOUNTS = re.compile(
     r"a|actuser|adm|admin[12]?|administrator|aspnet|backup|console|david|guest|john|owner|root|server|sql|support"
     r"|support_388945a0|sys|test[1-3]?|user[1-5]?"
 )
 
 
 def check_administrator(profile: LinuxProfile, problems: Problems) -> None:
-    path, name = (*LINUX, "adminUsername"), profile.admin_username
-    if _REFUSED_BY_AZURE.fullmatch(name.lower()):
+    check_account(profile.admin_username, (*LINUX, "adminUsername"), problems)
+    for index, key in enumerate(profile.ssh.public_keys):
+        check_key(key.key_data, (*LINUX, "ssh", "publicKeys", index, "keyData"), problems)
+
+
+def check_account(name: str, path: KeyPath, problems: Problems) -> None:
+    if REFUSED_ACCOUNTS.fullmatch(name.lower()):
         problems.error(path, "Azure refuses this name for an administrator.", "Choose another, like azureuser.", name)
     elif not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,31}", name):
         fix = "Use up to 32 letters, digits, hyphens and underscores, starting with a letter."
         problems.error(path, "This is not a Linux account name.", fix, name)
-    for index, key in enumerate(profile.ssh.public_keys):
-        if cause := _fault_of_key(key.key_data):
-            fix = "Paste the one line of a .pub file made by `ssh-keygen -t ed25519`."
-            problems.error((*LINUX, "ssh", "publicKeys", index, "keyData"), cause, fix)
+
+
+def check_key(text: str, path: KeyPath, problems: Problems) -> None:
+    if cause := _fault_of_key(text):
+        problems.error(path, cause, "Paste the one line of a .pub file made by `ssh-keygen -t ed25519`.")
 
 
 def _fault_of_key(text: str) -> str | None:

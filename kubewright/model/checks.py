@@ -5,11 +5,17 @@ import re
 from collections.abc import Iterator
 
 from .access import check_administrator, check_root_certificates
+from .addon_checks import check_addons
 from .fields import HOST_NAME
+from .hook_checks import check_hooks
+from .identity_checks import check_identity
+from .image_checks import check_image
 from .labels import check_labels, check_taints
+from .network_checks import check_network
 from .placement import check_placement
 from .problems import KUBERNETES, MASTERS, POOLS, KeyPath, Problems
 from .schema import ApiModel, MachineProfile
+from .windows_checks import check_windows
 
 _IMAGE_SIZE_GB = 30
 _MOST_USER_TAGS = 45  # Azure allows 50; kubewright and the cloud controller add their own.
@@ -20,7 +26,10 @@ def check_model(model: ApiModel, problems: Problems) -> None:
     check_root_certificates(model.properties.custom_cloud_profile.custom_cloud_root_certificates, problems)
     _check_cluster(model, problems)
     _check_pools(model, problems)
-    check_placement(model, problems)
+    for check_part in (check_placement, check_windows, check_addons, check_identity):
+        check_part(model, problems)
+    check_network(model, list(machine_profiles(model)), problems)
+    check_hooks(model, machine_profiles(model), problems)
     _check_tags(model.tags, ("tags",), problems)
     for path, profile in machine_profiles(model):
         _check_machines(profile, path, problems)
@@ -35,9 +44,6 @@ def machine_profiles(model: ApiModel) -> Iterator[tuple[KeyPath, MachineProfile]
 
 def _check_cluster(model: ApiModel, problems: Problems) -> None:
     config, masters = model.kubernetes, model.properties.master_profile
-    if config.network_plugin is None:
-        cause = "Unset, this is kubenet. aks-engine's default was Azure CNI, which gave pods addresses of the VNet."
-        problems.warn((*KUBERNETES, "networkPlugin"), cause, "Set it to kubenet.")
     if masters.count == 1:
         problems.warn((*MASTERS, "count"), "The API is down whenever this master is.", "Use 3 in production.", 1)
     if config.gclowthreshold >= config.gchighthreshold:
@@ -75,7 +81,13 @@ def _check_pools(model: ApiModel, problems: Problems) -> None:
 
 
 def _check_machines(profile: MachineProfile, path: KeyPath, problems: Problems) -> None:
-    if 0 < profile.os_disk_size_gb < _IMAGE_SIZE_GB:
+    if profile.image_reference:
+        check_image(profile.image_reference, (*path, "imageReference"), problems)
+        if profile.image_version != "latest":
+            problems.error(
+                (*path, "imageVersion"), "This is for the usual image.", "Move it to imageReference.version."
+            )
+    elif 0 < profile.os_disk_size_gb < _IMAGE_SIZE_GB:
         cause, fix = (
             f"The image needs {_IMAGE_SIZE_GB} GB.",
             f"Use {_IMAGE_SIZE_GB} or more, or 0 for the image's size.",

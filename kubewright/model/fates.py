@@ -33,11 +33,16 @@ class Fate:
     translates: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
     successor: str = ""
+    renames: tuple[tuple[str, str], ...] = ()
     kept: str = ""
+
+    def successor_of(self, value: object) -> str:
+        """Blank where the default is the successor."""
+        return dict(self.renames).get(str(value).lower(), self.successor)
 
     def quotable(self, value: object) -> object:
         """Where every value has the same fate there is no need to quote one, and it might be a secret."""
-        return value if self.accepts or self.translates or self.values else None
+        return value if self.accepts or self.translates or self.values or self.renames else None
 
     def verdict(self, value: object) -> Verdict:
         def among(values: tuple[str, ...]) -> bool:
@@ -45,18 +50,20 @@ class Fate:
 
         if value in ({}, []) or among(self.accepts):
             return "honoured"
-        if among(self.translates):
+        if among((*self.translates, *dict(self.renames))):
             return "translated"
         return self.otherwise if not self.values or among(self.values) else "honoured"
 
 
 @cache
 def load_fates() -> dict[str, Fate]:
-    text = resources.files(__package__).joinpath("fates.yaml").read_text(encoding="utf-8")
+    tables = sorted(resources.files(__package__).joinpath("fate_tables").iterdir(), key=str)
+    text = "\n".join(table.read_text(encoding="utf-8") for table in tables)
     fates = {}
     for entry in yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         paths = entry.pop("paths")
         entry.update({key: tuple(value) for key, value in entry.items() if isinstance(value, list)})
+        entry["renames"] = tuple(entry.get("renames", {}).items())
         for path in paths:
             head, _, rest = path.partition(".")
             for full in [f"{prefix}.{rest}" for prefix in _PREFIXES[head]] if head in _PREFIXES else [path]:

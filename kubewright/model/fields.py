@@ -3,12 +3,16 @@
 import ipaddress
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, PlainValidator
 from pydantic.alias_generators import to_camel
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+Flags = dict[str, str]
 
 
 def _list_required(schema: dict[str, Any]) -> None:
@@ -53,14 +57,45 @@ def matching(pattern: str, cause: str, fix: str) -> AfterValidator:
     return AfterValidator(validate)
 
 
-def _parsed(parse: Callable[[str], object], cause: str, fix: str) -> BeforeValidator:
+def _parser(parse: Callable[[str], object], cause: str, fix: str) -> Callable[[object], object]:
     def validate(text: object) -> object:
         try:
             return parse(str(text))
         except ValueError:
             raise invalid(cause, fix) from None
 
-    return BeforeValidator(validate)
+    return validate
+
+
+def _parsed(parse: Callable[[str], object], cause: str, fix: str) -> BeforeValidator:
+    return BeforeValidator(_parser(parse, cause, fix))
+
+
+@dataclass(frozen=True)
+class FamilyRanges:
+    """A range for each address family, in the order written."""
+
+    networks: tuple[Network, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> "FamilyRanges":
+        networks = tuple(ipaddress.ip_network(part.strip()) for part in text.split(","))
+        if len({network.version for network in networks}) < len(networks):
+            raise ValueError(text)
+        return cls(networks)
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self.networks))
+
+
+def resource_id(kind: str, what: str) -> AfterValidator:
+    """`kind` is a type as Resource Manager writes it, like Microsoft.Network/virtualNetworks/subnets."""
+    namespace, *steps = kind.split("/")
+    names = "".join(rf"/{step}/[\w.-]+" for step in steps)
+    pattern = rf"(?i)/subscriptions/[0-9a-f-]{{36}}/resourceGroups/[\w().-]+/providers/{re.escape(namespace)}{names}"
+    form = "".join(f"/{step}/NAME" for step in steps)
+    fix = f"Write it like /subscriptions/ID/resourceGroups/NAME/providers/{namespace}{form}."
+    return matching(pattern, f"This is not the resource ID of {what}.", fix)
 
 
 Cidr = Annotated[
@@ -68,8 +103,24 @@ Cidr = Annotated[
     _parsed(
         ipaddress.IPv4Network,
         "This is not an IPv4 range that starts at its first address.",
-        "Write it like 10.240.0.0/16. IPv6 is not supported yet.",
+        "Write it like 10.240.0.0/16.",
     ),
+]
+Ranges = Annotated[
+    FamilyRanges,
+    PlainValidator(
+        _parser(
+            FamilyRanges.parse,
+            "This is not a range that starts at its first address, or one such range for each address family.",
+            "Write it like 10.244.0.0/16, or for dual stack like 10.244.0.0/16,fc00::/48.",
+        ),
+        json_schema_input_type=str,
+    ),
+    PlainSerializer(str),
+]
+AnyAddress = Annotated[
+    ipaddress.IPv4Address | ipaddress.IPv6Address,
+    _parsed(ipaddress.ip_address, "This is not an address.", "Write it like 10.0.0.10."),
 ]
 Address = Annotated[
     ipaddress.IPv4Address, _parsed(ipaddress.IPv4Address, "This is not an IPv4 address.", "Write it like 10.240.0.4.")
@@ -97,5 +148,25 @@ VmSize = Annotated[
         r"(?i)(standard|basic)_[a-z0-9_-]+",
         "This is not the name of a VM size.",
         "Write it like Standard_D4s_v5; `az vm list-skus` lists them.",
+    ),
+]
+Uuid = Annotated[
+    str,
+    matching(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", "This is not a UUID.", "Give its 32 hex digits."),
+]
+AzureName = Annotated[
+    str,
+    matching(r"[\w().-]{1,90}", "This is not the name of an Azure resource.", "Give the name alone, not its ID."),
+]
+AbsolutePath = Annotated[
+    str,
+    matching(r"(/(?!\.\.?(/|$))[\w.@+-]+)+", "This is not a plain absolute path.", "Write it like /etc/example/file."),
+]
+ImageBase = Annotated[
+    str,
+    matching(
+        r"[a-z0-9.-]+(:\d+)?(/[a-z0-9._-]+)*/?",
+        "This is not an image repository.",
+        "Write it like registry.example.com/kubernetes, with no scheme or tag.",
     ),
 ]

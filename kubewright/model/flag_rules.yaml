@@ -6,7 +6,7 @@
 # ranges   The values that work. A node's /24 has addresses for 250 pods.
 # instead  Flags that are refused, each with what to do.
 # renamed  Flags that are passed on under their new names, with a warning.
-# files    Flags that name a file, which no machine would have.
+# files    Flags that name a file, which must be among the machine's customFiles.
 
 kubelet:
   removed:
@@ -17,7 +17,7 @@ kubelet:
   # pod-infra-container-image does nothing up to 1.34, and stops the kubelet from 1.35 on.
   owned:
     bootstrap-kubeconfig cert-dir cgroup-driver client-ca-file cloud-provider cluster-dns config
-    container-runtime-endpoint hostname-override kubeconfig pod-infra-container-image pod-manifest-path provider-id
+    container-runtime-endpoint hostname-override kubeconfig node-ip pod-infra-container-image pod-manifest-path provider-id
     rotate-certificates tls-cert-file tls-private-key-file
   fixed:
     {anonymous-auth: "false", authorization-mode: Webhook, cluster-domain: cluster.local, healthz-port: "10248",
@@ -27,7 +27,6 @@ kubelet:
   instead:
     node-labels: Set customNodeLabels on the pool.
     register-with-taints: Set customNodeTaints on the pool.
-    node-ip: A node's address is its NIC's.
 
 kube-apiserver:
   removed:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -37,9 +37,13 @@ def _tables() -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 class FlagJudge:
-    """For a release newer than any whose --help was read, what is unknown is passed on with a warning."""
+    """For a release newer than any whose --help was read, what is unknown is passed on with a warning.
 
-    def __init__(self, path: KeyPath, minor: str, problems: Problems) -> None:
+    `files` are the paths of the role's customFiles, which a flag may name.
+    """
+
+    def __init__(self, path: KeyPath, minor: str, problems: Problems, files: Collection[str] = ()) -> None:
+        self._files = files
         releases, self._all_rules = _tables()
         self._path, self._minor, self._problems = path, minor, problems
         self._component = COMPONENTS[str(path[-1])]
@@ -70,8 +74,8 @@ class FlagJudge:
             warn(path, "kubewright needs its own value here, so this flag is dropped.", "Remove it.")
         elif name in rules["removed"].split() and name not in self._kinds:
             warn(path, f"{self._component} {self._minor} no longer has this flag, so it is dropped.", "Remove it.")
-        elif name in rules["files"].split():
-            error(path, "This names a file, and putting files on machines is not supported yet.", "Remove it.", value)
+        elif name in rules["files"].split() and not any(f"{f}/".startswith(f"{value}/") for f in self._files):
+            error(path, "These machines would have no such file.", "Add it to their customFiles.", value)
         elif name in rules.get("instead", {}):
             error(path, "This flag cannot be set.", rules["instead"][name], value)
         elif value.lower() != rules["fixed"].get(name, value).lower():

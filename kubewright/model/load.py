@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from .checks import check_model
+from .custom_files import with_contents
 from .merge import forget_overridden, merge
 from .normalize import normalize
 from .problems import KeyPath, Problems
@@ -40,7 +41,7 @@ def read_data(source: ModelSource, problems: Problems) -> dict[str, Any]:
 
 def load_model(source: ModelSource, problems: Problems) -> ApiModel:
     """Adds what is wrong to `problems`. A refused field has its default in the result, so that checks can go on."""
-    data = triage(read_data(source, problems), problems)
+    data = with_contents(triage(read_data(source, problems), problems), source.file, problems)
     while True:
         try:
             model = ApiModel.model_validate(data)
@@ -65,6 +66,8 @@ def _explain(detail: ErrorDetails) -> tuple[str, str]:
             return "This is too small.", f"Use {context['ge']:g} or more."
         case "less_than_equal":
             return "This is too large.", f"Use {context['le']:g} or less."
+        case "multiple_of":
+            return f"This is not a multiple of {context['multiple_of']}.", "Round it."
         case "too_short":
             return "This list is empty.", "Add an item."
         case "too_long":

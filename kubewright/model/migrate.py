@@ -2,10 +2,14 @@
 
 from typing import Any
 
+from .addon_checks import migrate_addons
 from .fates import Fate, Verdict
 from .flags import COMPONENTS, FlagJudge
+from .hook_checks import migrate_extensions
+from .identity_checks import migrate_identity
 from .problems import KUBERNETES, MASTERS, ORCHESTRATOR, POOLS, KeyPath, Problems
 from .triage import filter_by_fate
+from .windows_checks import migrate_windows
 
 
 def migrate(data: dict[str, Any], version: str | None, changes: Problems) -> dict[str, Any]:
@@ -14,21 +18,15 @@ def migrate(data: dict[str, Any], version: str | None, changes: Problems) -> dic
     def keeps(path: KeyPath, value: Any, fate: Fate, verdict: Verdict) -> bool:
         if verdict not in ("translated", "ignored") or fate.kept:
             return True
-        changes.warn(
-            path,
-            f"{f'Set to {fate.successor}' if fate.successor else 'Removed'}. {fate.reason}",
-            "",
-            fate.quotable(value),
-        )
+        outcome = f"Set to {successor}" if (successor := fate.successor_of(value)) else "Removed"
+        changes.warn(path, f"{outcome}. {fate.reason}", "", fate.quotable(value))
         return False
 
     model: dict[str, Any] = filter_by_fate(data, keeps)
     if not isinstance(model.get("properties"), dict):
         return model
-    config = _section(model, KUBERNETES)
-    if "networkPlugin" not in config:
-        config["networkPlugin"] = "kubenet"
-        changes.warn((*KUBERNETES, "networkPlugin"), "Set to kubenet. aks-engine's default was Azure CNI.", "")
+    for migrate_part in (migrate_extensions, migrate_windows, migrate_addons, migrate_identity):
+        migrate_part(model, changes)
     if version:
         _pin_version(_section(model, ORCHESTRATOR), version, changes)
         pools = [(*POOLS, index) for index in range(len(model["properties"].get("agentPoolProfiles", ())))]

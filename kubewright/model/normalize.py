@@ -13,6 +13,8 @@ from .source import Bare, Entry, Node, Object
 _OPAQUE = Shape("opaque")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _KIND_NAMES = {"object": "an object", "map": "an object", "list": "a list"}
+# Fields in which space at either end is part of the value.
+_VERBATIM = ("content", "data", "values", "secret", "adminPassword", "realmPassword")
 _RELEASE_THAT_MAY_HAVE_LOST_A_ZERO = re.compile(r"1\.([3-9]|\d0)")
 
 
@@ -75,6 +77,8 @@ def _object(node: Object, shape: Shape, path: KeyPath, problems: Problems) -> di
 
 
 def _scalar(node: str, shape: Shape, path: KeyPath, problems: Problems) -> Any:
+    if path[-1] in _VERBATIM:
+        return str(node)
     text = node.strip()
     if isinstance(node, Bare) and path[-1] in ("orchestratorRelease", "orchestratorVersion"):
         _refuse_ambiguous_release(text, path, problems)

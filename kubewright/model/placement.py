@@ -1,7 +1,7 @@
 """Checks of settings for zones, sets, Spot and disks that Azure refuses together, or that would do nothing."""
 
-from .problems import KUBERNETES, MASTERS, POOLS, KeyPath, Problems
-from .schema import AgentPoolProfile, ApiModel, MasterProfile
+from .problems import MASTERS, POOLS, KeyPath, Problems
+from .schema import AgentPoolProfile, ApiModel, MachineProfile, MasterProfile
 
 _MOST_IN_AVAILABILITY_SET = 200
 _NO_EFFECT = "This has no effect"
@@ -12,9 +12,15 @@ def check_placement(model: ApiModel, problems: Problems) -> None:
     for index, pool in enumerate(model.properties.agent_pool_profiles):
         _check_pool(pool, (*POOLS, index), problems)
         _check_disks(pool, (*POOLS, index), problems)
-    if model.kubernetes.private_cluster.enabled and model.kubernetes.api_server_authorized_ranges:
-        cause = "These guard the public address, and a private cluster has none."
-        problems.error((*KUBERNETES, "apiServerAuthorizedRanges"), cause, "Remove them, or privateCluster.")
+        _check_domains(pool, (*POOLS, index), problems)
+    for path, profile in [(MASTERS, model.properties.master_profile), *_pools(model)]:
+        if profile.proximity_placement_group_id and len(set(profile.availability_zones)) > 1:
+            cause = "A proximity group lies in one zone."
+            problems.error((*path, "proximityPlacementGroupID"), cause, "Remove it, or keep one of availabilityZones.")
+
+
+def _pools(model: ApiModel) -> list[tuple[KeyPath, MachineProfile]]:
+    return [((*POOLS, index), pool) for index, pool in enumerate(model.properties.agent_pool_profiles)]
 
 
 def _check_masters(masters: MasterProfile, problems: Problems) -> None:
@@ -45,6 +51,7 @@ def _check_pool(pool: AgentPoolProfile, path: KeyPath, problems: Problems) -> No
             "scaleSetPriority": is_spot,
             "availabilityZones": pool.availability_zones,
             "ultraSSDEnabled": pool.ultra_ssd_enabled,
+            "enableVMSSNodePublicIP": pool.enable_vmss_node_public_ip,
         }
         for key in filter(asked.get, asked):
             problems.error((*path, key), "Azure refuses this in an availability set.", fix)
@@ -56,11 +63,29 @@ def _check_pool(pool: AgentPoolProfile, path: KeyPath, problems: Problems) -> No
         problems.error((*path, "spotMaxPrice"), "Only Spot VMs have a price.", "Set scaleSetPriority to Spot.", price)
     elif -1 < price <= 0:
         problems.error((*path, "spotMaxPrice"), "No VM is free.", "Give a price above 0, or -1.", price)
+    if pool.scale_set_eviction_policy == "Deallocate" and (not is_spot or pool.storage_profile == "Ephemeral"):
+        cause = "An ephemeral OS disk cannot be kept." if is_spot else "Only Spot VMs are evicted."
+        problems.error((*path, "scaleSetEvictionPolicy"), cause, "Remove it.", "Deallocate")
+
+
+def _check_domains(pool: AgentPoolProfile, path: KeyPath, problems: Problems) -> None:
+    count, here = pool.platform_fault_domain_count or 1, (*path, "platformFaultDomainCount")
+    if pool.availability_profile == "AvailabilitySet":
+        if count > 3:
+            problems.error(here, "An availability set has 3 at most.", "Use 2, which every region has.", count)
+        return
+    if pool.availability_zones and count not in (1, 5):
+        problems.error(here, "A scale set in zones has 1 or 5.", "Remove it.", count)
+    if "platform_update_domain_count" in pool.model_fields_set:
+        problems.warn((*path, "platformUpdateDomainCount"), f"{_NO_EFFECT} in a scale set.", "Remove it.")
 
 
 def _check_disks(pool: AgentPoolProfile, path: KeyPath, problems: Problems) -> None:
     if pool.storage_profile == "Ephemeral" and pool.os_disk_caching_type not in (None, "ReadOnly"):
         cause = "An ephemeral OS disk is cached ReadOnly."
         problems.error((*path, "osDiskCachingType"), cause, "Remove it.", pool.os_disk_caching_type)
+    if pool.storage_profile == "Ephemeral" and pool.disk_encryption_set_id and not pool.encryption_at_host:
+        cause = "A key of your own reaches an ephemeral OS disk only through encryption at host."
+        problems.error((*path, "diskEncryptionSetID"), cause, "Set encryptionAtHost, or use ManagedDisks.")
     if "data_disk_caching_type" in pool.model_fields_set and not pool.disk_sizes_gb:
         problems.warn((*path, "dataDiskCachingType"), f"{_NO_EFFECT} without diskSizesGB.", "Remove it.")

@@ -23,11 +23,12 @@ def triage(data: dict[str, Any], problems: Problems) -> dict[str, Any]:
 
     def report(path: KeyPath, value: Any, fate: Fate, verdict: Verdict) -> bool:
         lead, fix = _OUTCOMES[verdict]
+        successor = fate.successor_of(value)
         add = problems.warn if verdict in ("translated", "ignored") else problems.error
         add(
             path,
             lead + fate.reason,
-            fate.fix or (f"Write {fate.successor}." if fate.successor else fix),
+            fate.fix or (f"Write {successor}." if successor else fix),
             fate.quotable(value),
         )
         return False
@@ -53,8 +54,8 @@ def filter_by_fate(data: Any, keep: Judge, shape: Shape | None = None, path: Key
         verdict = child.fate.verdict(value) if child.fate else "honoured"
         if not child.fate or verdict == "honoured" or keep((*path, key), value, child.fate, verdict):
             kept[key] = filter_by_fate(value, keep, child, (*path, key))
-        elif verdict == "translated" and child.fate.successor:
-            kept[key] = child.fate.successor
+        elif verdict == "translated" and (successor := child.fate.successor_of(value)):
+            kept[key] = successor
     return kept
 
 

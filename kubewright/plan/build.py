@@ -1,6 +1,6 @@
 """Assembles the plan."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from ipaddress import collapse_addresses
 
 from kubewright.model.checks import is_address
@@ -8,91 +8,118 @@ from kubewright.model.flags import FlagJudge
 from kubewright.model.problems import KUBERNETES, Problems
 from kubewright.model.schema import ApiModel
 
-from .addresses import plan_addresses
+from .addons import with_addons
+from .addresses import first_pod_addresses, plan_addresses
 from .cloud import plan_cloud
 from .existing_vnet import VnetReader
+from .hosts import plan_host
+from .identity import SecretReader, kept_by_agents, plan_identity
 from .machines import MachinePlanner
 from .names import plan_names
+from .network_types import OwnVnet
+from .networking import plan_egress, plan_pod_network, plan_proxy
 from .software import minor_of, plan_software
-from .types import Access, ControlPlane, Egress, OwnVnet, Plan, Subscription
+from .types import Access, ControlPlane, Plan, Subscription
 
 # Fields of kubernetesConfig that azure.json has under the same name.
 _CLOUD_PROVIDER_KEYS = ("cloudProviderBackoff", "cloudProviderRateLimit", "excludeMaster", "maximumLoad", "tags")
 
 
 def build_plan(
-    model: ApiModel, location: str, subscription: Subscription, read_vnet: VnetReader, problems: Problems
+    model: ApiModel,
+    location: str,
+    subscription: Subscription,
+    read_vnet: VnetReader,
+    read_secret: SecretReader | None,
+    problems: Problems,
 ) -> Plan:
     """Adds what is wrong to `problems`. The plan may be built only if there is no error among them."""
     location = location.lower().replace(" ", "")
     config = model.kubernetes
-    cloud = plan_cloud(model.properties.custom_cloud_profile)
+    cloud = plan_cloud(model, location, problems)
     names = plan_names(model.properties.master_profile.dns_prefix, config.user_assigned_id, location, subscription)
     addresses, vnet = plan_addresses(model, location, read_vnet, problems)
-    software = plan_software(model, problems)
-    access = _plan_access(model, f"{names.cluster}.{location}.{cloud.vm_dns_suffix}")
-    if not isinstance(vnet, OwnVnet):
-        for name in config.model_fields_set & {"load_balancer_outbound_ips", "outbound_rule_idle_timeout_in_minutes"}:
-            path = (*KUBERNETES, str(type(config).model_fields[name].alias))
-            problems.warn(path, "This has no effect: an existing VNet has its own way out.", "Remove it.")
-    machines = MachinePlanner(model, software, problems)
-    kept_for_life = {
-        "cluster": names.cluster,
-        "admin": [access.admin, *access.ssh_keys],
-        "addresses": [
-            vnet.agent_subnet if isinstance(vnet, OwnVnet) else None,
-            addresses.pods,
-            addresses.dns,
-            addresses.internal_api,
-        ],
-        "cloud": {key: asdict(cloud)[key] for key in ("metadata_address", "host_address", "root_certificates")},
-        "images": {"pause": software.pause_image, "mirrors": software.registry_mirrors},
-    }
-    return Plan(
+    software = plan_software(model, cloud, problems)
+    identity = plan_identity(model, names, cloud, subscription, read_secret, problems)
+    machines, first = MachinePlanner(model, software, subscription, identity, problems), addresses.first_master
+    plan = Plan(
         subscription=subscription,
         location=location,
         cloud=cloud,
         names=names,
         addresses=addresses,
         vnet=vnet,
-        egress=Egress(config.load_balancer_outbound_ips, config.outbound_rule_idle_timeout_in_minutes),
-        access=access,
+        pod_network=plan_pod_network(model, addresses, vnet, software),
+        egress=plan_egress(model, vnet, problems),
+        proxy=plan_proxy(model, addresses, vnet, cloud),
+        host=plan_host(model),
+        identity=identity,
+        access=_plan_access(model, f"{names.cluster}.{location}.{cloud.vm_dns_suffix}"),
         software=software,
-        control_plane=_plan_control_plane(model, software.kubernetes, problems),
-        masters=machines.masters(names, addresses),
-        pools=machines.pools(kept_for_life),
+        control_plane=_plan_control_plane(model, names.cluster, software.kubernetes, problems),
+        masters=machines.masters(names, first, first_pod_addresses(model, first, vnet.master_range, problems)),
+        pools=(),
+        jumpbox=machines.jumpbox(first),
         tags=model.tags,
         bootstrap_seconds=config.bootstrap_timeout_seconds,
         drain_seconds=config.drain_timeout_seconds,
         has_secrets=problems.hide_values,
     )
+    return with_addons(replace(plan, pools=machines.pools(_kept_for_life(plan, model))), model, problems)
+
+
+def _kept_for_life(plan: Plan, model: ApiModel) -> dict[str, object]:
+    """What an agent gets at its first boot. What is read from an existing VNet is left out: its owner changes it."""
+    addresses, cloud, pods = plan.addresses, plan.cloud, plan.pod_network
+    return {
+        "cluster": plan.names.cluster,
+        "admin": [plan.access.admin, *plan.access.ssh_keys],
+        "agentSubnet": plan.vnet.agent_subnet if isinstance(plan.vnet, OwnVnet) else None,
+        "addresses": [addresses.pods, addresses.dns, addresses.internal_api],
+        "pods": asdict(replace(pods, direct=())),
+        "directRange": model.kubernetes.cluster_subnet if pods.plugin == "azure" else None,
+        "ipvs": plan.control_plane.proxy_mode == "ipvs" or None,
+        "outboundRules": plan.egress.balanced,
+        "proxy": model.properties.proxy_profile.model_dump(exclude_defaults=True),
+        "host": asdict(replace(plan.host, realm_password=None)),
+        "cloud": [cloud.metadata_address, cloud.host_address, cloud.root_certificates],
+        "images": {"pause": plan.software.pause_image, "mirrors": plan.software.registry_mirrors},
+        "identity": dict(kept_by_agents(plan.identity)),
+    }
 
 
 def _plan_access(model: ApiModel, api_name: str) -> Access:
     linux, extra = model.properties.linux_profile, sorted(set(model.properties.master_profile.subject_alt_names))
+    private = model.kubernetes.private_cluster
+    is_open = private.enabled and private.jumpbox_profile and private.jumpbox_profile.public_address
     return Access(
         admin=linux.admin_username,
         ssh_keys=tuple(dict.fromkeys(key.key_data for key in linux.ssh.public_keys)),
         api_name=None if model.kubernetes.private_cluster.enabled else api_name,
         # Azure refuses a rule whose ranges overlap.
         api_sources=tuple(map(str, collapse_addresses(model.kubernetes.api_server_authorized_ranges))),
+        ssh_sources=tuple(map(str, collapse_addresses(model.kubernetes.ssh_authorized_ranges)))
+        or (("*",) if is_open else ()),
         extra_dns_names=tuple(name for name in extra if not is_address(name)),
         extra_addresses=tuple(filter(is_address, extra)),
     )
 
 
-def _plan_control_plane(model: ApiModel, version: str, problems: Problems) -> ControlPlane:
+def _plan_control_plane(model: ApiModel, cluster: str, version: str, problems: Problems) -> ControlPlane:
     config = model.kubernetes
     given = config.model_dump(by_alias=True, exclude_none=True)
+    files = [file.dest for file in model.properties.master_profile.custom_files]
 
     def flags(key: str) -> dict[str, str]:
-        return FlagJudge((*KUBERNETES, key), minor_of(version), problems).accepted(given[key])
+        return FlagJudge((*KUBERNETES, key), minor_of(version), problems, files).accepted(given[key])
 
     api_server = flags("apiServerConfig")
     # The flag replaces kubeadm's own, which is what turns NodeRestriction on.
     if plugins := api_server.get("enable-admission-plugins"):
         api_server["enable-admission-plugins"] = ",".join(dict.fromkeys(["NodeRestriction", *plugins.split(",")]))
     settings = {key: value for key, value in given.items() if key.startswith(_CLOUD_PROVIDER_KEYS)}
+    if config.enable_multiple_standard_load_balancers:
+        settings["multipleStandardLoadBalancerConfigurations"] = _service_load_balancers(model, cluster)
     return ControlPlane(
         api_server_flags=api_server,
         controller_manager_flags=flags("controllerManagerConfig"),
@@ -101,3 +128,12 @@ def _plan_control_plane(model: ApiModel, version: str, problems: Problems) -> Co
         proxy_mode=config.kube_proxy_mode,
         cloud_provider_settings=settings | {"disableOutboundSNAT": config.cloud_provider_disable_outbound_snat},
     )
+
+
+def _service_load_balancers(model: ApiModel, cluster: str) -> list[dict[str, object]]:
+    """One must have the cluster's name. Nodes are chosen by label, since a pool's set changes its name."""
+    pools = sorted(pool.name for pool in model.properties.agent_pool_profiles)
+    return [
+        {"name": pool if index else cluster, "primaryVMSet": pool, "nodeSelector": {"matchLabels": {"agentpool": pool}}}
+        for index, pool in enumerate(pools)
+    ]

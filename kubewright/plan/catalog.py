@@ -1,4 +1,4 @@
-"""Access to catalog.yaml."""
+"""Access to the files in catalogs/, which hold every version, image and download address."""
 
 from functools import cache
 from importlib import resources
@@ -9,5 +9,10 @@ import yaml
 
 @cache
 def catalog() -> dict[str, Any]:
-    text = resources.files(__package__).joinpath("catalog.yaml").read_text(encoding="utf-8")
-    return dict(yaml.safe_load(text))
+    """Sections of the same name are merged, core.yaml's items first."""
+    sections: dict[str, Any] = {}
+    files = resources.files(__package__).joinpath("catalogs").iterdir()
+    for file in sorted(files, key=lambda file: (file.name != "core.yaml", file.name)):
+        for name, items in yaml.load(file.read_text("utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)).items():
+            sections.setdefault(name, {}).update(items)
+    return sections

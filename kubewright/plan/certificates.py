@@ -51,7 +51,7 @@ def slot_leaves(plan: Plan, slot: Slot) -> tuple[Leaf, ...]:
         *filter(None, [plan.access.api_name]),
         *plan.access.extra_dns_names,
     )
-    api_addresses = (str(plan.addresses.services[1]), *plan.access.extra_addresses)
+    api_addresses = (str(plan.addresses.services[0][1]), *plan.access.extra_addresses)
     return (
         Leaf("apiserver", "ca", "kube-apiserver", _SERVER, None, api_names, (*addresses, *api_addresses)),
         # etcd's JSON gateway calls etcd with the server's own certificate.

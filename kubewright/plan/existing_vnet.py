@@ -3,15 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from ipaddress import IPv4Network
+from ipaddress import IPv4Network, IPv6Network
+from itertools import product
 
+from kubewright.model.fields import Network
+from kubewright.model.network_checks import families_of, plugin_of
 from kubewright.model.problems import MASTERS, POOLS, KeyPath, Problems
 from kubewright.model.schema import ApiModel
 
-from .address_limits import PODS_PATH, SERVICES_PATH, check_first_master, check_room, subnet_room
-from .types import Addresses, ExistingVnet
+from .address_limits import address_counts, check_first_master, check_room, overlap, own_ranges, subnet_fix, subnet_room
+from .network_types import Addresses, ExistingVnet
 
 MASTER_SUBNET_PATH = (*MASTERS, "vnetSubnetID")
+_WAYS_OUT: dict[str | None, tuple[str, str]] = {
+    "natGateway": ("a NAT gateway", "--nat-gateway ID"),
+    "userDefinedRouting": ("a route for 0.0.0.0/0", "--route-table ID"),
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,7 @@ class SubnetFacts:
     route_table: str | None = None
     has_egress: bool = False
     has_security_group: bool = False
+    ipv6_range: IPv6Network | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class VnetFacts:
 
     subnets: Mapping[str, SubnetFacts] = field(default_factory=dict)
     location: str | None = None
+    ranges: tuple[Network, ...] = ()
 
 
 # Given a VNet's ID. None means that it does not exist.
@@ -64,12 +73,15 @@ def plan_existing_vnet(
     if facts and facts.location:
         _check_wiring(model, subnets, problems)
     own = subnets.get(MASTER_SUBNET_PATH)
+    table = (own and own.route_table) or f"{vnet_id}/routeTables/read-from-azure"
     first_pool = min(model.properties.agent_pool_profiles, key=lambda pool: pool.name, default=None)
     return ExistingVnet(
         master_subnet=master_subnet,
         master_range=own.range if own else None,
         service_subnet=masters.agent_vnet_subnet_id or (first_pool and first_pool.vnet_subnet_id) or master_subnet,
-        route_table=(own and own.route_table) or f"{vnet_id}/routeTables/read-from-azure",
+        route_table=table if plugin_of(model) == "kubenet" else None,
+        ranges=(facts and facts.ranges) or tuple(filter(None, [masters.vnet_cidr])),
+        lacks_egress=bool(facts and facts.location) and not all(subnet.has_egress for subnet in subnets.values()),
     )
 
 
@@ -92,25 +104,29 @@ def _used_subnets(model: ApiModel, vnet_id: str, facts: VnetFacts, problems: Pro
 def _check_ranges(
     model: ApiModel, addresses: Addresses, subnets: Mapping[KeyPath, SubnetFacts], problems: Problems
 ) -> None:
-    masters, vnet = model.properties.master_profile, model.properties.master_profile.vnet_cidr
+    vnet = model.properties.master_profile.vnet_cidr
     for path, subnet in subnets.items():
         if vnet and not subnet.range.subnet_of(vnet):
             problems.error((*MASTERS, "vnetCidr"), f"A subnet is {subnet.range}.", "Correct it or remove it.", vnet)
-        for own_path, own in ((SERVICES_PATH, addresses.services), (PODS_PATH, addresses.pods)):
-            if own.overlaps(subnet.range):
-                problems.error(own_path, f"{own} overlaps the subnet {subnet.range}.", "Set a range of its own.")
+        for (own_path, own), theirs in product(own_ranges(addresses), (subnet.range, subnet.ipv6_range)):
+            if theirs and overlap(own, theirs):
+                problems.error(own_path, f"{own} overlaps the subnet {theirs}.", "Set a range of its own.")
         if path == MASTER_SUBNET_PATH and addresses.first_master:
             check_first_master(addresses.first_master, subnet.range, problems)
-    # The internal load balancer takes an address beside the masters'.
-    counts = [masters.count + 1, *(pool.count for pool in model.properties.agent_pool_profiles)]
+    fixed, pools = address_counts(model)
+    if vnet:
+        limit = f"The VNet, {vnet}, has"
+        check_room(
+            (*MASTERS, "vnetCidr"), fixed, pools, subnet_room(vnet), limit, subnet_fix(model), problems, "addresses"
+        )
     tenants: dict[IPv4Network, dict[KeyPath, int]] = defaultdict(dict)
-    for path, count in zip(subnet_ids(model), counts, strict=True):
+    for path, count in zip(subnet_ids(model), [fixed, *pools], strict=True):
         if path in subnets:
             tenants[subnets[path].range][path] = count
     for network, held in tenants.items():
         path, fixed = list(held)[-1], held.pop(MASTER_SUBNET_PATH, 0)
-        limit = f"The subnet {network} has addresses for"
-        check_room(path, fixed, list(held.values()), subnet_room(network), limit, "Use a larger subnet.", problems)
+        limit, room = f"The subnet {network} has", subnet_room(network)
+        check_room(path, fixed, list(held.values()), room, limit, subnet_fix(model), problems, "addresses")
 
 
 def _check_wiring(model: ApiModel, subnets: Mapping[KeyPath, SubnetFacts], problems: Problems) -> None:
@@ -119,12 +135,14 @@ def _check_wiring(model: ApiModel, subnets: Mapping[KeyPath, SubnetFacts], probl
     table = next((subnet.route_table for subnet in subnets.values() if subnet.route_table), None)
     for path, subnet in subnets.items():
         missing = {}
-        if not table or (subnet.route_table or "").lower() != table.lower():
+        if plugin_of(model) == "kubenet" and (not table or (subnet.route_table or "").lower() != table.lower()):
             missing["the route table that all of the cluster's subnets must share, for its pods"] = (
                 f"--route-table {table or 'ID'}"
             )
-        if not subnet.has_egress:
-            missing["a way out: a NAT gateway, or a route for 0.0.0.0/0"] = "--nat-gateway ID"
+        if not subnet.has_egress and (way := _WAYS_OUT.get(model.kubernetes.outbound_type)):
+            missing[f"the way out that outboundType names, {way[0]}"] = way[1]
+        if 6 in families_of(model) and not subnet.ipv6_range:
+            missing["an IPv6 range"] = f"--address-prefixes {subnet.range} IPV6-RANGE"
         if missing:
             fix = f"Run `az network vnet subnet update --ids {ids[path]} {' '.join(missing.values())}`."
             problems.error(path, f"This subnet lacks {'; and '.join(missing)}.", fix)

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from typing import Any
 
-from kubewright.model.problems import KUBERNETES, MASTERS, ORCHESTRATOR, KeyPath, Problems
+from kubewright.model.problems import KUBERNETES, MASTERS, ORCHESTRATOR, PROPERTIES, KeyPath, Problems
 
 from .names import digest
+from .network_types import OwnVnet, joined
 from .software import as_numbers
-from .types import OwnVnet, Plan
+from .types import Plan
 
 RECORD_FORMAT = 1
 
@@ -19,6 +20,13 @@ _FIXED_PATHS: dict[str, KeyPath] = {
     "agentSubnet": (*MASTERS, "agentSubnet"),
     "firstMaster": (*MASTERS, "firstConsecutiveStaticIP"),
     "networkPlugin": (*KUBERNETES, "networkPlugin"),
+    "networkPolicy": (*KUBERNETES, "networkPolicy"),
+    "families": (*PROPERTIES, "featureFlags"),
+    "outboundRule": (*KUBERNETES, "outboundType"),
+    "encryptionSet": (*MASTERS, "diskEncryptionSetID"),
+    "proximityGroup": (*MASTERS, "proximityPlacementGroupID"),
+    "nicAddresses": (*MASTERS, "ipAddressCount"),
+    "ipv6Vnet": (*MASTERS, "ipv6VnetCidr"),
     "pods": (*KUBERNETES, "clusterSubnet"),
     "services": (*KUBERNETES, "serviceCidr"),
     "dns": (*KUBERNETES, "dnsServiceIP"),
@@ -35,12 +43,18 @@ _FIXED_PATHS: dict[str, KeyPath] = {
 
 def record_of(plan: Plan) -> dict[str, Any]:
     addresses, masters, vnet = plan.addresses, plan.masters, plan.vnet
-    fixed = {
+    fixed: dict[str, object] = {
         "existingSubnet": "unset" if isinstance(vnet, OwnVnet) else vnet.master_subnet.lower(),
         "firstMaster": addresses.first_master or "unset",
-        "networkPlugin": "kubenet",
-        "pods": addresses.pods,
-        "services": addresses.services,
+        "networkPlugin": plan.pod_network.plugin,
+        "networkPolicy": plan.pod_network.policy or "unset",
+        "families": " and ".join(f"IPv{family}" for family in plan.pod_network.families),
+        "outboundRule": "loadBalancer" if 4 in plan.egress.balanced else "not loadBalancer",
+        "encryptionSet": masters.machine.disk_encryption_set or "unset",
+        "proximityGroup": masters.machine.proximity_group or "unset",
+        "nicAddresses": f"{masters.machine.addresses}, which the masters' most pods also sets",
+        "pods": joined(addresses.pods),
+        "services": joined(addresses.services),
         "dns": addresses.dns,
         "identity": plan.names.identity,
         "private": "false" if plan.access.api_name else "true",
@@ -53,6 +67,7 @@ def record_of(plan: Plan) -> dict[str, Any]:
     }
     if isinstance(vnet, OwnVnet):
         fixed |= {"vnet": vnet.space, "masterSubnet": vnet.master_subnet, "agentSubnet": vnet.agent_subnet}
+        fixed |= {"ipv6Vnet": vnet.ipv6_space} if vnet.ipv6_space else {}
     return {
         "format": RECORD_FORMAT,
         "kubernetes": plan.software.kubernetes,
@@ -86,9 +101,14 @@ def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], 
 
 def _restarting_settings(plan: Plan) -> str:
     """A digest of what Azure restarts or replaces a VM for, before any converge could object."""
+    return digest([plan.masters.machine.size, replacing_settings(plan)])[:16]
+
+
+def replacing_settings(plan: Plan) -> list[object]:
+    """What a master's VM is replaced for."""
     machine, access = plan.masters.machine, plan.access
     disk = [machine.os_disk_size_gb, machine.os_disk_caching, machine.encryption_at_host, machine.ultra_ssd]
-    return digest([machine.size, astuple(machine.image), disk, access.admin, access.ssh_keys])[:16]
+    return [astuple(machine.image), machine.purchase_plan, disk, machine.os_disk_type, access.admin, access.ssh_keys]
 
 
 def _check_version(running: str, wanted: str, problems: Problems) -> None:

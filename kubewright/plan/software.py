@@ -6,11 +6,11 @@ from pydantic.alias_generators import to_snake
 
 from kubewright.model import schema
 from kubewright.model.checks import machine_profiles
-from kubewright.model.problems import KUBERNETES, ORCHESTRATOR, Problems
+from kubewright.model.problems import KUBERNETES, ORCHESTRATOR, KeyPath, Problems
 
 from .catalog import catalog
 from .sizes import size_traits
-from .types import Download, Software
+from .types import Cloud, Download, Software
 
 
 def minor_of(version: str) -> str:
@@ -22,16 +22,17 @@ def newest_version(minor: str | None = None) -> str:
     return f"{minor}.{catalog()['kubernetes'][minor]['newestPatch']}"
 
 
-def plan_software(model: schema.ApiModel, problems: Problems) -> Software:
+def plan_software(model: schema.ApiModel, cloud: Cloud, problems: Problems) -> Software:
     config, images = model.kubernetes, catalog()["images"]
     version = resolve_version(model.properties.orchestrator_profile, problems)
     repository = (config.kubernetes_image_base or images["kubernetesRepository"]).rstrip("/")
-    microsoft = (config.mcr_kubernetes_image_base or images["microsoftRegistry"]).rstrip("/")
+    microsoft = (config.mcr_kubernetes_image_base or cloud.microsoft_registry).rstrip("/")
     cloud_provider = config.cloud_provider_version or catalog()["kubernetes"][minor_of(version)]["cloudProvider"]
     return Software(
         kubernetes=version,
         image_repository=repository,
         pause_image=f"{repository}/pause:{images['pauseTag']}",
+        microsoft_registry=microsoft,
         cloud_provider_repository=f"{microsoft}/{images['cloudProviderPath']}",
         cloud_provider_tag=f"v{cloud_provider}",
         registry_mirrors=dict(sorted(model.properties.mirror_profile.registries.items())),
@@ -70,37 +71,46 @@ def as_numbers(version: str) -> tuple[int, ...]:
 def plan_downloads(
     model: schema.ApiModel, version: str, architecture: str, problems: Problems, *, master: bool
 ) -> tuple[Download, ...]:
-    return tuple(
-        _download(name, entry, model, version, architecture, problems)
-        for name, entry in catalog()["downloads"].items()
-        if master or not entry.get("mastersOnly")
-    )
+    downloads, mirror = [], model.properties.mirror_profile.download_base_url
+    for name, entry in catalog()["downloads"].items():
+        given, path = getattr(model.kubernetes.downloads, to_snake(name)), (*KUBERNETES, "downloads", name)
+        if (
+            (given.url or given.sha256)
+            and "{arch}" in entry["url"]
+            and not entry.get("mastersOnly")
+            and _is_mixed(model)
+        ):
+            problems.error(path, "One file cannot serve both Arm and x64 machines.", "Pin only its version.")
+        if master or not entry.get("mastersOnly"):
+            downloads.append(plan_download(entry, given, path, version, architecture, mirror, problems))
+    return tuple(downloads)
 
 
-def _download(
-    name: str, entry: dict[str, Any], model: schema.ApiModel, kubernetes: str, architecture: str, problems: Problems
+def plan_download(
+    entry: dict[str, Any],
+    given: schema.Download,
+    path: KeyPath,
+    kubernetes: str,
+    architecture: str,
+    mirror: str | None,
+    problems: Problems,
 ) -> Download:
-    given: schema.Download = getattr(model.kubernetes.downloads, to_snake(name))
-    path = (*KUBERNETES, "downloads", name)
     usual_version = entry.get("version", kubernetes)
     version = given.version or usual_version
     if given.version and given.url:
         problems.error((*path, "version"), "url already says what to fetch.", "Remove one of the two.", version)
     elif version != usual_version and "version" not in entry:
         problems.error((*path, "version"), "This follows orchestratorVersion.", "Remove it.", version)
-    if (given.url or given.sha256) and "{arch}" in entry["url"] and not entry.get("mastersOnly") and _is_mixed(model):
-        problems.error(path, "One file cannot serve both Arm and x64 machines.", "Pin only its version.")
     url = entry["url"].format(version=version, arch=architecture)
     checksums = "" if given.url else entry.get("checksums", "").format(version=version, url=url)
     sha256 = given.sha256 or (entry.get("sha256", "") if not given.url and version == usual_version else "")
     if not sha256 and not checksums:
         problems.error((*path, "sha256"), "Nothing else can verify this file.", "Give its SHA-256 digest.")
-    mirror = model.properties.mirror_profile.download_base_url
     return Download(
-        name=name,
-        url=given.url or _mirrored(url, mirror),
+        name=str(path[-1]),
+        url=given.url or mirrored(url, mirror),
         sha256=sha256.lower(),
-        checksums="" if sha256 else _mirrored(checksums, mirror),
+        checksums="" if sha256 else mirrored(checksums, mirror),
         destination=entry["destination"],
         unpack=entry.get("unpack"),
     )
@@ -110,5 +120,5 @@ def _is_mixed(model: schema.ApiModel) -> bool:
     return len({size_traits(profile.vm_size).arm for _, profile in machine_profiles(model)}) > 1
 
 
-def _mirrored(url: str, mirror: str | None) -> str:
+def mirrored(url: str, mirror: str | None) -> str:
     return f"{mirror.rstrip('/')}/{url.removeprefix('https://')}" if mirror else url

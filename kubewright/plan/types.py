@@ -1,11 +1,17 @@
 """The plan: every decision about a cluster, made before any resource is declared."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from ipaddress import IPv4Address, IPv4Network
+from dataclasses import dataclass, field, replace
+from ipaddress import IPv4Address
 from typing import Literal
 
 from kubewright.model.labels import Taint
+
+from .addon_types import Addons
+from .host_types import Distro, Hook, Host
+from .identity_types import IdentityPlan
+from .network_types import Addresses, Egress, ExistingVnet, OwnVnet, PodNetwork, Proxy
+from .windows_types import WindowsMachine
 
 API_PORT = 6443
 PUBLIC_API_PORT = 443
@@ -13,6 +19,8 @@ MOST_MASTERS = 5
 # Each node's /etc/hosts resolves this: on a master to itself, on an agent to the internal load balancer.
 INTERNAL_API_NAME = "api.kubewright.internal"
 INTERNAL_API_URL = f"https://{INTERNAL_API_NAME}:{API_PORT}"
+# aks-engine's, by slot.
+SSH_PORTS = (22, 2201, 2202, 2203, 2204)
 POOL_TAG = "kubewright-pool"
 
 
@@ -31,13 +39,19 @@ class Subscription:
 
 @dataclass(frozen=True)
 class Cloud:
+    """`provider_environment` is azure-native's name for it, or None for a custom cloud."""
+
     name: str
-    is_public: bool
+    provider_environment: str | None
     resource_manager: str
     resource_manager_audience: str
+    login: str
     storage_suffix: str
     storage_audience: str
+    vault_suffix: str
+    vault_audience: str
     vm_dns_suffix: str
+    microsoft_registry: str
     metadata_address: str
     host_address: str
     root_certificates: str
@@ -71,34 +85,6 @@ class Names:
 
 
 @dataclass(frozen=True)
-class OwnVnet:
-    space: IPv4Network
-    master_subnet: IPv4Network
-    agent_subnet: IPv4Network
-
-
-@dataclass(frozen=True)
-class ExistingVnet:
-    """By resource ID. `service_subnet` is where Kubernetes puts its internal load balancers."""
-
-    master_subnet: str
-    master_range: IPv4Network | None
-    service_subnet: str
-    route_table: str
-
-
-@dataclass(frozen=True)
-class Addresses:
-    """A master's address, or the internal load balancer's, is None until Azure has allocated it."""
-
-    pods: IPv4Network
-    services: IPv4Network
-    dns: IPv4Address
-    first_master: IPv4Address | None
-    internal_api: IPv4Address | None
-
-
-@dataclass(frozen=True)
 class Download:
     """Exactly one of `sha256` and `checksums`, the address of the publisher's checksum file, is set."""
 
@@ -112,10 +98,14 @@ class Download:
 
 @dataclass(frozen=True)
 class Image:
-    publisher: str
-    offer: str
-    sku: str
-    version: str
+    """A marketplace image, or one that has an ID."""
+
+    publisher: str | None = None
+    offer: str | None = None
+    sku: str | None = None
+    version: str | None = None
+    id: str | None = None
+    community_gallery_image_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -137,10 +127,15 @@ class DataDisk:
 
 @dataclass(frozen=True)
 class Machine:
-    """What all the machines of one role share. An option that is off is None or empty, so it is in no pool's name."""
+    """What all the machines of one role share. An option that is off is None or empty, so it is in no pool's name.
+
+    `addresses` counts a NIC's IPv4 addresses. `files` is the user's own, by path.
+    """
 
     size: str
     image: Image
+    distro: Distro
+    addresses: int
     disk_type: str
     os_disk_size_gb: int | None
     os_disk_caching: str
@@ -152,6 +147,18 @@ class Machine:
     zones: tuple[str, ...]
     encryption_at_host: Literal[True] | None
     ultra_ssd: Literal[True] | None
+    purchase_plan: Literal[True] | None
+    disk_encryption_set: str | None
+    proximity_group: str | None
+    auditd: Literal[True] | None
+    hooks: tuple[Hook, ...]
+    files: Mapping[str, str] = field(repr=False)
+    windows: WindowsMachine | None = None
+    public_address: Literal[True] | None = None
+    backend_pools: tuple[str, ...] = ()
+    eviction_policy: str | None = None
+    fault_domains: int | None = None
+    update_domains: int | None = None
     ephemeral_os_disk: Literal[True] | None = None
     spot_price: float | None = None
     data_disks: tuple[DataDisk, ...] = ()
@@ -163,12 +170,16 @@ class Machine:
 
 @dataclass(frozen=True)
 class Slot:
-    """A master's lasting identity: its name, its address and its etcd disk. The VM is disposable."""
+    """A master's lasting identity: its name, its address and its etcd disk. The VM is disposable.
+
+    Azure allocates its pods' addresses, unless it might then take one that is meant for another slot.
+    """
 
     index: int
     name: str
     address: IPv4Address | None
     zone: str | None
+    first_pod_address: IPv4Address | None
 
 
 @dataclass(frozen=True)
@@ -200,6 +211,7 @@ class Software:
     kubernetes: str
     image_repository: str
     pause_image: str
+    microsoft_registry: str
     cloud_provider_repository: str
     cloud_provider_tag: str
     registry_mirrors: Mapping[str, str]
@@ -216,21 +228,25 @@ class ControlPlane:
 
 
 @dataclass(frozen=True)
+class Jumpbox:
+    name: str
+    machine: Machine
+    admin: str
+    ssh_key: str
+    address: IPv4Address | None
+
+
+@dataclass(frozen=True)
 class Access:
-    """`api_name` is None for a private cluster."""
+    """`api_name` is None for a private cluster. SSH is closed to the internet without `ssh_sources`."""
 
     admin: str
     ssh_keys: tuple[str, ...]
     api_name: str | None
     api_sources: tuple[str, ...]
+    ssh_sources: tuple[str, ...]
     extra_dns_names: tuple[str, ...]
     extra_addresses: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Egress:
-    address_count: int
-    idle_minutes: int
 
 
 @dataclass(frozen=True)
@@ -241,16 +257,22 @@ class Plan:
     names: Names
     addresses: Addresses
     vnet: OwnVnet | ExistingVnet
+    pod_network: PodNetwork
     egress: Egress
+    proxy: Proxy | None
+    host: Host
+    identity: IdentityPlan
     access: Access
     software: Software
     control_plane: ControlPlane
     masters: Masters
     pools: tuple[Pool, ...]
+    jumpbox: Jumpbox | None
     tags: Mapping[str, str]
     bootstrap_seconds: int
     drain_seconds: int
     has_secrets: bool
+    addons: Addons = field(default_factory=Addons)
 
     @property
     def api_url(self) -> str:

@@ -15,8 +15,8 @@ _SCRIPTS = _PACKAGE / "scripts" if (_PACKAGE / "scripts").is_dir() else _PACKAGE
 
 
 @cache
-def script(name: str) -> str:
-    return (_SCRIPTS / "linux" / name).read_text(encoding="utf-8")
+def script(name: str, system: str = "linux") -> str:
+    return (_SCRIPTS / system / name).read_text(encoding="utf-8")
 
 
 def template(name: str, /, **values: object) -> str:
@@ -41,7 +41,7 @@ def systemd_word(text: str) -> str:
 
 
 @cache
-def _packed(text: str) -> str:
+def packed(text: str) -> str:
     return base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
 
 
@@ -54,5 +54,5 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters.update(json=json.dumps, packed=_packed, systemd_word=systemd_word)
+    environment.filters.update(json=json.dumps, packed=packed, systemd_word=systemd_word)
     return environment

@@ -10,7 +10,9 @@ from kubewright.plan.types import Machine, Plan, Pool
 
 from .access import bootstrap_kubeconfig
 from .assets import script, template
-from .bundles import Bundle, prepare_bundle
+from .bundles import Bundle
+from .ignition import ignition_config
+from .nodes import node_secrets, prepare_bundle
 
 MOST_CUSTOM_DATA_BYTES = 65_535
 MOST_SCRIPT_BYTES = 256 * 1024
@@ -18,8 +20,12 @@ SECRETS_PARAMETER = "KUBEWRIGHT_SECRETS"
 
 
 def custom_data(plan: Plan, machine: Machine) -> str:
-    files = prepare_bundle(plan, machine).files
-    return template("cloud-config.yaml", folder="/opt/kubewright/first-boot", files=files)
+    # A script that must come before anything else travels as a secret, so such a machine waits for its keys.
+    waits = any(hook.stage == "before" for hook in machine.hooks)
+    folder, files = "/opt/kubewright/first-boot", {} if waits else prepare_bundle(plan, machine).files
+    if machine.distro.first_boot == "ignition":
+        return ignition_config(folder, files)
+    return template("cloud-config.yaml", folder=folder, files=files)
 
 
 def launch_script(bundle: Bundle, secrets: Mapping[str, object] | None = None) -> str:
@@ -33,9 +39,10 @@ def launch_script(bundle: Bundle, secrets: Mapping[str, object] | None = None) -
     return "\n".join([*parts, f"run {bundle.action}\n"])
 
 
-def join_secrets(pool: Pool, ca: str, token_secret: str) -> dict[str, object]:
+def join_secrets(plan: Plan, pool: Pool, ca: str, token_secret: str) -> dict[str, object]:
     kubeconfig = bootstrap_kubeconfig(pool, ca, token_secret)
-    return {"files": {"/etc/kubernetes/pki/ca.crt": ca, "/etc/kubernetes/bootstrap-kubelet.conf": kubeconfig}}
+    files = {"/etc/kubernetes/pki/ca.crt": ca, "/etc/kubernetes/bootstrap-kubelet.conf": kubeconfig}
+    return {"files": files, **node_secrets(plan, pool.machine)}
 
 
 def extension_script(bundle: Bundle, secrets: Mapping[str, object]) -> str:

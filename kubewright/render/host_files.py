@@ -5,6 +5,7 @@ from dataclasses import asdict
 from kubewright.plan.types import Kubelet, Machine, Plan
 
 from .assets import as_json, script, template
+from .pod_network import CNI_TEMPLATE, kernel_modules, pod_network_files, uses_bridge
 
 ETCD_LUN = 0
 ETCD_MOUNT = "/var/lib/etcddisk"
@@ -16,27 +17,63 @@ _UNITS = "/etc/systemd/system"
 
 def runtime_files(plan: Plan, machine: Machine) -> dict[str, str]:
     """What a machine needs to run containers."""
-    firewall = template(
-        "kubewright-pod-firewall.service",
-        pods=plan.addresses.pods,
-        metadata_address=plan.cloud.metadata_address,
-        host_address=plan.cloud.host_address,
+    host = plan.host
+    runtime = template(
+        "containerd.toml",
+        pause_image=plan.software.pause_image,
+        folder=host.runtime_folder,
+        cni_template=CNI_TEMPLATE if uses_bridge(plan) else None,
     )
+    sysctls = template("sysctl.conf", sysctls=machine.sysctls, ipv6=6 in plan.pod_network.families)
     files = {
-        "/etc/containerd/config.toml": template("containerd.toml", pause_image=plan.software.pause_image),
-        "/etc/containerd/cni-template.json": as_json(_POD_NETWORK),
-        "/etc/modules-load.d/kubewright.conf": "overlay\nbr_netfilter\n",
-        "/etc/profile.d/kubewright.sh": 'export PATH="$PATH:/opt/bin"\n',
-        "/etc/sysctl.d/99-kubewright.conf": template("sysctl.conf", sysctls=machine.sysctls),
-        f"{_UNITS}/containerd.service": template("containerd.service"),
-        f"{_UNITS}/kubewright-pod-firewall.service": firewall,
-        "/opt/kubewright/boot/pod-firewall.sh": script("boot/pod-firewall.sh"),
+        "/etc/containerd/config.toml": runtime,
+        "/etc/modules-load.d/kubewright.conf": "".join(f"{name}\n" for name in kernel_modules(plan)),
+        "/etc/sysctl.d/99-kubewright.conf": sysctls,
+        f"{_UNITS}/containerd.service": template("containerd.service", host=host, environment=_environment(plan)),
     }
     for registry, server in plan.software.registry_mirrors.items():
         files[f"/etc/containerd/certs.d/{registry}/hosts.toml"] = template("registry-hosts.toml", server=server)
-    if plan.cloud.root_certificates:
-        files["/etc/ssl/certs/kubewright-extra.pem"] = plan.cloud.root_certificates + "\n"
+    if host.search_domain:
+        files["/etc/systemd/resolved.conf.d/kubewright.conf"] = f"[Resolve]\nDomains={host.search_domain}\n"
     return files
+
+
+def host_files(plan: Plan, machine: Machine) -> dict[str, str]:
+    """What else a node has."""
+    distro, host = machine.distro, plan.host
+    wanted = {
+        "iptables": True,
+        "nfs": True,
+        "auditd": machine.auditd,
+        "patching": host.patches_itself,
+        "realm": host.realm_user,
+    }
+    packages = [names for job, names in distro.packages.items() if wanted[job]]
+    units = [
+        "rpc-statd.service",
+        *(["auditd.service"] if machine.auditd else []),
+        *(distro.patching_units if host.patches_itself else ()),
+    ]
+    extras = template(
+        "kubewright-extras.service",
+        arguments=[distro.package_manager or "", " ".join(packages), " ".join(units)],
+        environment=_environment(plan),
+    )
+    files = pod_network_files(plan) | {
+        "/etc/profile.d/kubewright.sh": 'export PATH="$PATH:/opt/bin"\n',
+        "/etc/systemd/journald.conf.d/kubewright.conf": template("journald.conf"),
+        f"{_UNITS}/kubewright-extras.service": extras,
+        "/opt/kubewright/boot/extras.sh": script("boot/extras.sh"),
+    }
+    if distro.package_manager == "apt-get" and host.patches_itself:
+        files["/etc/apt/apt.conf.d/99kubewright"] = template("apt.conf")
+    if machine.auditd:
+        files["/etc/audit/rules.d/kubewright.rules"] = template("audit.rules")
+    return files
+
+
+def _environment(plan: Plan) -> list[str]:
+    return [f"{name}={value}" for name, value in (plan.proxy.environment if plan.proxy else {}).items()]
 
 
 def kubelet_files(plan: Plan, kubelet: Kubelet, *, master: bool) -> dict[str, str]:
@@ -52,6 +89,8 @@ def kubelet_files(plan: Plan, kubelet: Kubelet, *, master: bool) -> dict[str, st
         flags=[f"--{name}={value}" for name, value in (*flags.items(), *kubelet.flags.items())],
         own_resolver="resolv-conf" not in kubelet.flags,
         master=master,
+        host=plan.host,
+        environment=_environment(plan),
         etcd_mount=ETCD_MOUNT,
     )
     return {"/etc/kubernetes/kubelet.yaml": as_json(_kubelet_config(plan, kubelet)), f"{_UNITS}/kubelet.service": unit}
@@ -81,6 +120,7 @@ def _kubelet_config(plan: Plan, kubelet: Kubelet) -> dict[str, object]:
         "containerRuntimeEndpoint": CONTAINERD_SOCKET,
         "imageGCHighThresholdPercent": kubelet.image_gc_high,
         "imageGCLowThresholdPercent": kubelet.image_gc_low,
+        **({"kubeReservedCgroup": f"/{name}"} if (name := plan.host.reserved_slice) else {}),
         "maxPods": kubelet.max_pods,
         "readOnlyPort": 0,
         "registerWithTaints": [asdict(taint) for taint in kubelet.taints],
@@ -88,20 +128,3 @@ def _kubelet_config(plan: Plan, kubelet: Kubelet) -> dict[str, object]:
         "staticPodPath": "/etc/kubernetes/manifests",
         "volumePluginDir": VOLUME_PLUGINS,
     }
-
-
-# containerd fills in the node's range once the cloud controller has given it one.
-_POD_NETWORK = {
-    "cniVersion": "1.0.0",
-    "name": "kubenet",
-    "plugins": [
-        {
-            "type": "bridge",
-            "bridge": "cbr0",
-            "isDefaultGateway": True,
-            "hairpinMode": True,
-            "ipam": {"type": "host-local", "ranges": [[{"subnet": "{{.PodCIDR}}"}]]},
-        },
-        {"type": "portmap", "capabilities": {"portMappings": True}},
-    ],
-}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from kubewright.plan.certificates import LEAF_HOURS
+from kubewright.plan.network_types import joined
 from kubewright.plan.types import API_PORT, INTERNAL_API_NAME, Plan, Slot
 
 from .assets import address_text, as_json
@@ -18,17 +19,6 @@ def kubeadm_files(plan: Plan, slot: Slot) -> dict[str, str]:
         "kubeadm/init.json": as_json(_init(slot)),
         "kubeadm/cluster.json": as_json(_cluster(plan)),
     }
-
-
-def kube_proxy_config(plan: Plan) -> str:
-    return as_json(
-        {
-            "apiVersion": "kubeproxy.config.k8s.io/v1alpha1",
-            "kind": "KubeProxyConfiguration",
-            "clusterCIDR": str(plan.addresses.pods),
-            "mode": plan.control_plane.proxy_mode,
-        }
-    )
 
 
 def encryption_config(key: str) -> str:
@@ -51,6 +41,7 @@ def _init(slot: Slot) -> dict[str, object]:
 
 def _cluster(plan: Plan) -> dict[str, object]:
     control_plane = plan.control_plane
+    listening = {"bind-address": "::"} if 6 in plan.pod_network.families else {}
     controller_manager = {
         "cloud-provider": "external",
         # The cloud controller hands out pod ranges, and two allocators would race.
@@ -65,17 +56,32 @@ def _cluster(plan: Plan) -> dict[str, object]:
         "imageRepository": plan.software.image_repository,
         "controlPlaneEndpoint": f"{INTERNAL_API_NAME}:{API_PORT}",
         "certificateValidityPeriod": f"{LEAF_HOURS}h",
-        "networking": {"podSubnet": str(plan.addresses.pods), "serviceSubnet": str(plan.addresses.services)},
+        "networking": {"podSubnet": joined(plan.addresses.pods), "serviceSubnet": joined(plan.addresses.services)},
         "etcd": {
             "local": {
                 "dataDir": f"{ETCD_MOUNT}/data",
                 **_arguments({"quota-backend-bytes": str(control_plane.etcd_quota_bytes)}),
             }
         },
-        "apiServer": _arguments({"encryption-provider-config": ENCRYPTION_CONFIG, **control_plane.api_server_flags}),
-        "controllerManager": _arguments({**controller_manager, **control_plane.controller_manager_flags}),
-        "scheduler": _arguments(control_plane.scheduler_flags),
+        "apiServer": _component(
+            plan, {"encryption-provider-config": ENCRYPTION_CONFIG, **listening, **control_plane.api_server_flags}
+        ),
+        "controllerManager": _component(plan, {**controller_manager, **control_plane.controller_manager_flags}),
+        "scheduler": _component(plan, control_plane.scheduler_flags),
     }
+
+
+def _component(plan: Plan, flags: Mapping[str, str]) -> dict[str, object]:
+    """One that names a file of the user's sees them all, since such files name each other."""
+    files, settings = plan.masters.machine.files, _arguments(flags)
+    if any(f"{path}/".startswith(f"{value}/") for value in flags.values() for path in files):
+        settings["extraVolumes"] = [
+            {"name": f"own-{index}", "hostPath": path, "mountPath": path, "readOnly": True, "pathType": "File"}
+            for index, path in enumerate(files)
+        ]
+    if plan.proxy:
+        settings["extraEnvs"] = [{"name": name, "value": value} for name, value in plan.proxy.environment.items()]
+    return settings
 
 
 def _arguments(flags: Mapping[str, str]) -> dict[str, object]:

@@ -1,18 +1,36 @@
 """Everything that a plan's machines receive, as plain files."""
 
-from kubewright.plan.types import Plan
+from kubewright.plan.types import Machine, Plan
 
-from .bundles import admit_bundle, converge_bundle, join_bundle, retire_bundle
+from .admit import admit_bundle
+from .bundles import Bundle
+from .converge import converge_bundle
 from .delivery import custom_data
+from .nodes import join_bundle, jumpbox_bundle
+from .retire import retire_bundle
+from .windows import windows_files
 
 
 def rendered_files(plan: Plan) -> dict[str, str]:
-    slots = plan.masters.slots
-    bundles = {f"masters/converge-{slot.index}": converge_bundle(plan, slot) for slot in slots}
+    bundles: dict[str, Bundle] = {
+        f"masters/converge-{slot.index}": converge_bundle(plan, slot) for slot in plan.masters.slots
+    }
     bundles |= {"masters/admit": admit_bundle(plan), "masters/retire": retire_bundle(plan)}
-    bundles |= {f"pools/{pool.name}/join": join_bundle(plan, pool) for pool in plan.pools}
-    roles = {"masters": plan.masters.machine} | {f"pools/{pool.name}": pool.machine for pool in plan.pools}
-    files = {f"{folder}/custom-data.yaml": custom_data(plan, machine) for folder, machine in roles.items()}
+    if plan.jumpbox:
+        bundles["jumpbox/equip"] = jumpbox_bundle(plan, plan.jumpbox)
+    files = _first_boot("masters", plan, plan.masters.machine)
+    for pool in plan.pools:
+        folder = f"pools/{pool.name}"
+        if pool.machine.windows:
+            files |= {f"{folder}/{name}": text for name, text in windows_files(plan, pool).items()}
+        else:
+            bundles[f"{folder}/join"] = join_bundle(plan, pool)
+            files |= _first_boot(folder, plan, pool.machine)
     return files | {
         f"{folder}/{name}": text for folder, bundle in bundles.items() for name, text in bundle.files.items()
     }
+
+
+def _first_boot(folder: str, plan: Plan, machine: Machine) -> dict[str, str]:
+    ending = "json" if machine.distro.first_boot == "ignition" else "yaml"
+    return {f"{folder}/custom-data.{ending}": custom_data(plan, machine)}

@@ -57,6 +57,24 @@ class LoadBalancers(NetworkHandler):
         refuse_if(len(set(ports)) < len(ports), "RulesUseSameFrontendPortAndProtocol", "Two rules share a port.")
 
 
+class NatRules(NetworkHandler):
+    kind = kinds.NAT_RULE
+    regional = False
+    in_use_code = "InboundNatRuleInUse"
+
+    def admit(self, new: Document, old: Document | None) -> None:
+        rules = [
+            *self.siblings(new),
+            *dig(self.store.get(parent_of(new["id"]) or ""), "properties.loadBalancingRules", []),
+        ]
+        clash = _frontend_port(new) in map(_frontend_port, rules)
+        refuse_if(clash, "RulesUseSameFrontendPortAndProtocol", "Two rules share a port.")
+
+
+def _frontend_port(rule: Document) -> tuple[object, ...]:
+    return tuple(dig(rule["properties"], key) for key in ("frontendIPConfiguration.id", "protocol", "frontendPort"))
+
+
 class NetworkInterfaces(NetworkHandler):
     kind = kinds.NIC
     in_use_code = "NicInUse"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from .. import cloud
 from ..folder import LabFolder, append_json
-from . import balancing, basics, compute, network, scale_sets
+from . import balancing, basics, compute, linked, network, scale_sets
 from . import documents as kinds
 from .admission import check_references, new_document
 from .bodies import check_body
@@ -34,7 +34,9 @@ _HANDLERS = (
     network.PublicAddresses,
     network.NatGateways,
     balancing.LoadBalancers,
+    balancing.NatRules,
     balancing.NetworkInterfaces,
+    *linked.HANDLERS,
     compute.AvailabilitySets,
     compute.Disks,
     compute.VirtualMachines,

@@ -59,6 +59,9 @@ RESOURCE_TYPES = {
     "network:LoadBalancer": ResourceType(
         f"{_NETWORK}/loadBalancers/{{loadBalancerName}}", kept=("backendAddressPools", "inboundNatRules")
     ),
+    "network:InboundNatRule": ResourceType(
+        f"{_NETWORK}/loadBalancers/{{loadBalancerName}}/inboundNatRules/{{inboundNatRuleName}}"
+    ),
     "network:NetworkInterface": ResourceType(f"{_NETWORK}/networkInterfaces/{{networkInterfaceName}}"),
     "compute:AvailabilitySet": ResourceType(f"{_COMPUTE}/availabilitySets/{{availabilitySetName}}", _LOCATION),
     "compute:Disk": ResourceType(f"{_COMPUTE}/disks/{{diskName}}", _LOCATION),

@@ -20,7 +20,8 @@ admit() {
 }
 
 try_kubeadm_phase() {
-  kubeadm init phase "$@" --config "$RUN/kubeadm.yaml"
+  # kubeadm would copy the proxy's variables into kube-proxy.
+  env --unset={http,https,no}_proxy --unset={HTTP,HTTPS,NO}_PROXY kubeadm init phase "$@" --config "$RUN/kubeadm.yaml"
 }
 
 install_kube_proxy() {

@@ -2,8 +2,7 @@
 # Run on each master in turn: brings it to this bundle's scripts, document and keys, from any earlier state.
 
 converge() {
-  take_over_from_first_boot
-  prepare_machine
+  prepare_node
   ensure_images
   mount_etcd_disk
   install_identity
@@ -14,6 +13,7 @@ converge() {
   # The kubelet moves last, since it may never be newer than the API server.
   ensure_kubelet
   install_admin_kubeconfig
+  finish_node
 
   # The next master may be about to restart, or be the one that this update repairs.
   step etcd_health "Checking the other etcd members"
@@ -38,7 +38,7 @@ install_identity() {
       "Run \`pulumi up --refresh\`, which restores the NIC."
   install_secret_files
   ensure_host_entry "$address" "$(doc .api.name)"
-  configure_kubelet "$(doc .self.name)" "$address"
+  configure_kubelet "$(doc .self.name)"
 }
 
 refuse_unsafe_restart() {
@@ -99,6 +99,5 @@ ensure_control_plane() {
 install_admin_kubeconfig() {
   step host "Installing the administrator's kubeconfig"
   install -D --mode 600 "$KUBECONFIG" /root/.kube/config
-  # Written as that user, so that a link in their home cannot point root's write elsewhere.
-  runuser --user "$(doc .admin)" -- sh -c 'cd && umask 077 && mkdir -p .kube && cat >.kube/config' <"$KUBECONFIG"
+  install_kubeconfig "$(doc .admin)" <"$KUBECONFIG"
 }

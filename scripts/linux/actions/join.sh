@@ -5,13 +5,9 @@ KUBELET_CERTIFICATE=/var/lib/kubelet/pki/kubelet-client-current.pem
 
 join() {
   local name
-  take_over_from_first_boot
-  prepare_machine
-
-  step azure "Reading instance metadata"
-  wait_for "the metadata service" "Run \`pulumi up\` again." metadata instance "$RUN/instance" --data api-version=2021-02-01
+  prepare_node
   name=$(jq --exit-status --raw-output '.compute.osProfile.computerName | ascii_downcase' "$RUN/instance")
-  configure_kubelet "$name" "$(jq --exit-status --raw-output '.network.interface[0].ipv4.ipAddress[0].privateIpAddress' "$RUN/instance")"
+  configure_kubelet "$name"
   install_secret_files
   ensure_host_entry "$(doc .api.address)" "$(doc .api.name)"
 
@@ -22,6 +18,7 @@ join() {
   step kubelet "Joining the cluster" unit_log kubelet
   wait_for "the kubelet to register" "Read its log below." \
     api_get "/api/v1/nodes/$name" --cert "$KUBELET_CERTIFICATE" --key "$KUBELET_CERTIFICATE"
+  finish_node
 }
 
 api_get() {

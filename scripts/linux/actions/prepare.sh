@@ -3,6 +3,6 @@
 
 prepare() {
   take_lock
-  prepare_machine
+  prepare_runtime
   if [[ $(doc .role) == master ]]; then ensure_images; fi
 }

@@ -52,6 +52,7 @@ grow_pool() {
   wait_for "Azure" "$AZURE_ADVICE" try_update_scale_set "$name" "$count" "$(field "$1" .tags)"
   read_instances "$name"
   select_instances ".[:$count]"
+  wait_for "Azure" "$AZURE_ADVICE" try_start_evicted "$name"
   wait_for "the API server" "Read the log below." try_uncordon_kept
 }
 

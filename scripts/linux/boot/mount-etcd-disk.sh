@@ -30,7 +30,7 @@ format_if_blank() {
   local found status=0
   found=$(blkid --probe --output value --match-tag TYPE --match-tag PTTYPE "$disk") || status=$?
   # blkid also says 2 of a disk that it cannot read, so a blank one must prove to be blank.
-  if ((status == 2)) && cmp --silent --bytes 1048576 "$disk" /dev/zero; then
+  if ((status == 2)) && [[ $(head -c 1M "$disk" | sha256sum) == "$(head -c 1M /dev/zero | sha256sum)" ]]; then
     mkfs.ext4 -q -L etcd -E nodiscard "$disk"
   elif [[ $found != ext4 ]]; then
     echo "The disk at LUN $lun is neither blank nor ext4 (${found:-unknown content}), so it is left alone." >&2

@@ -8,18 +8,23 @@ CONTROL_PLANE=(kube-apiserver kube-controller-manager kube-scheduler)
 
 # Once a member has data it ignores its initial cluster. `existing` makes it exit if it ever finds none.
 write_kubeadm_config() {
-  local members
+  local members ipv6=''
+  # The endpoints of the `kubernetes` Service must be of its own family.
+  if doc '.families == [6]' >/dev/null; then ipv6=$(node_address 6); fi
   members=$(cat "$STATE/initial-cluster" 2>/dev/null || echo "$(doc .self.name)=$(own_peer_url)")
   {
     cat "$BUNDLE/kubeadm/init.json"
     echo ---
-    jq --arg members "$members" '.etcd.local.extraArgs += [{name: "initial-cluster", value: $members},
+    jq --arg members "$members" --arg ipv6 "$ipv6" '
+      (select($ipv6 != "").apiServer.extraArgs += [{name: "advertise-address", value: $ipv6}])
+      | .etcd.local.extraArgs += [{name: "initial-cluster", value: $members},
       {name: "initial-cluster-state", value: "existing"}]' "$BUNDLE/kubeadm/cluster.json"
   } >"$RUN/kubeadm.yaml"
 }
 
+# kubeadm would copy the proxy's variables into every pod, etcd's too.
 kubeadm_phase() {
-  kubeadm init phase "$@" --config "$RUN/kubeadm.yaml"
+  env --unset={http,https,no}_proxy --unset={HTTP,HTTPS,NO}_PROXY kubeadm init phase "$@" --config "$RUN/kubeadm.yaml"
 }
 
 pod_digest() {
@@ -27,7 +32,7 @@ pod_digest() {
   if [[ $1 == etcd ]]; then
     digest_of <(jq '.etcd, .imageRepository, .kubernetesVersion' "$settings") "$PKI"/etcd/*.crt
   else
-    digest_of <(jq 'del(.etcd)' "$settings") "$PKI"/*.crt "$PKI"/{sa.pub,encryption.json}
+    digest_of <(jq 'del(.etcd)' "$settings") "$PKI"/*.crt "$PKI"/{sa.pub,encryption.json} <(jq .ownFiles "$BUNDLE/secrets.json")
   fi
 }
 

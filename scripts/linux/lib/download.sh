@@ -11,12 +11,13 @@ http() {
 
 try_fetch() {
   local url=$1 output=$2 result=0
-  http "$output" --location "$url" || result=$?
+  # A query may be a secret, so it is in no message and on no command line.
+  http "$output" --location --globoff --config <(printf 'url = %s\n' "$url${3:+?$3}") || result=$?
   case $result in
     0) ;;
     60) fail "The TLS certificate of $url is not trusted." \
       "Add its CA to customCloudProfile.customCloudRootCertificates." ;;
-    6 | 7 | 28) echo "${EXIT_CODES[outbound]}" >"$RUN/code" && return 1 ;;
+    5 | 6 | 7 | 28 | 56) echo "${EXIT_CODES[outbound]}" >"$RUN/code" && return 1 ;;
     *) return 1 ;;
   esac
   echo "${EXIT_CODES[download]}" >"$RUN/code"
@@ -27,8 +28,9 @@ try_fetch() {
   esac
 }
 
+# fetch URL OUTPUT [QUERY]
 fetch() {
-  wait_for "$1" "Check that the machine can resolve and reach that host." try_fetch "$1" "$2"
+  wait_for "$1" "Check that the machine can resolve and reach that host, or its proxy." try_fetch "$@"
 }
 
 # listed_digest FILE NAME: a checksum file holds one bare digest, or a digest and a name on each line.
@@ -51,7 +53,12 @@ ensure_download() {
     expected=$(listed_digest "$work/checksums" "${url##*/}")
     [[ -n $expected ]] || fail "$checksums has no digest for ${url##*/}." "Set kubernetesConfig.downloads.$name.sha256."
   fi
-  fetch "$url" "$work/file"
+  # A prebuilt image may have the very file already.
+  if [[ -z $unpack && -f $ROOT$destination && $(sha256sum <"$ROOT$destination") == "$expected "* ]]; then
+    cp "$ROOT$destination" "$work/file"
+  else
+    fetch "$url" "$work/file"
+  fi
   actual=$(openssl dgst -sha256 -r "$work/file")
   [[ ${actual:0:64} == "$expected" ]] || fail "$url has the SHA-256 digest ${actual:0:64}, not $expected." \
     "Find out why the file differs before you change kubernetesConfig.downloads.$name.sha256."

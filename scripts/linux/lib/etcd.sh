@@ -115,7 +115,7 @@ try_add_learner() {
 initialise_data() {
   local scratch=$ETCD_DISK/forming name peer_url
   name=$(doc .self.name) peer_url=$(own_peer_url)
-  remove_forming_container
+  remove_container kubewright-form-etcd
   rm -rf "$scratch"
   mkdir "$scratch"
   ctr --namespace k8s.io run --detach --log-uri "file://$RUN/forming.log" \
@@ -126,16 +126,11 @@ initialise_data() {
     --listen-client-urls unix://client:0 --advertise-client-urls unix://client:0
   wait_for "etcd's first election" "Read its log below." \
     curl --silent --show-error --fail --max-time 5 --noproxy '*' --unix-socket "$scratch/client:0" http://localhost/health
-  remove_forming_container
+  remove_container kubewright-form-etcd
   rm -f "$scratch/client:0" "$scratch/peer:0"
   rm -rf "$ETCD_DATA"
   mv "$scratch" "$ETCD_DATA"
   sync --file-system "$ETCD_DISK"
-}
-
-remove_forming_container() {
-  ctr --namespace k8s.io tasks delete --force kubewright-form-etcd 2>/dev/null || true
-  ctr --namespace k8s.io containers delete kubewright-form-etcd 2>/dev/null || true
 }
 
 try_become_voter() {

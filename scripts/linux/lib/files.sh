@@ -17,6 +17,11 @@ field() {
   jq --raw-output "$2" <<<"$1"
 }
 
+# Not every image has cmp.
+same_content() {
+  [[ -e $2 && $(sha256sum <"$1") == "$(sha256sum <"$2")" ]]
+}
+
 # write_file PATH MODE: from standard input. A reader sees the old file or the new one, never a part.
 write_file() {
   local path=$ROOT$1 draft
@@ -27,7 +32,7 @@ write_file() {
   rm -f "$draft"
   (umask 077 && cat >"$draft")
   chmod "$2" "$draft"
-  if cmp --silent "$draft" "$path"; then
+  if same_content "$draft" "$path"; then
     rm "$draft"
     chmod "$2" "$path"
   else
@@ -38,21 +43,30 @@ write_file() {
 
 # Installs the bundle's files, and removes those that only an earlier bundle had.
 install_files() {
-  local path
+  local path mode
   find "$BUNDLE/files" -type f -printf '/%P\n' | sort >"$RUN/files"
   while read -r path; do
-    write_file "$path" 644 <"$BUNDLE/files$path"
+    if [[ $(head -c 2 "$BUNDLE/files$path") == '#!' ]]; then mode=755; else mode=644; fi
+    write_file "$path" "$mode" <"$BUNDLE/files$path"
   done <"$RUN/files"
-  if [[ -e $STATE/files ]]; then
-    comm -23 "$STATE/files" "$RUN/files" | while read -r path; do rm -f "$ROOT$path"; done
-  fi
-  cp "$RUN/files" "$STATE/files"
+  forget_unlisted files
 }
 
-install_secret_files() {
+# forget_unlisted LIST: removes the paths that were in that list at the last run, and are not in $RUN/LIST.
+forget_unlisted() {
   local path
-  for path in $(jq --raw-output '.files | keys[]' "$BUNDLE/secrets.json"); do
-    jq --join-output --arg path "$path" '.files[$path]' "$BUNDLE/secrets.json" | write_file "$path" 600
+  mkdir -p "$STATE"
+  if [[ -e $STATE/$1 ]]; then
+    comm -23 "$STATE/$1" "$RUN/$1" | while read -r path; do rm -f "$ROOT$path"; done
+  fi
+  cp "$RUN/$1" "$STATE/$1"
+}
+
+# install_secret_files [KEY]
+install_secret_files() {
+  local path key=${1:-files}
+  for path in $(jq --raw-output ".$key | keys[]" "$BUNDLE/secrets.json"); do
+    jq --join-output --arg path "$path" ".${key}[\$path]" "$BUNDLE/secrets.json" | write_file "$path" 600
   done
 }
 

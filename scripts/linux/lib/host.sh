@@ -1,59 +1,55 @@
 # shellcheck shell=bash
-# What every machine needs before it can run a kubelet.
+# A node's operating system.
 
-take_lock() {
-  step lock "Waiting for other runs on this machine"
-  exec 9>/run/kubewright.lock
-  wait_for "the lock" "Let the other run end, and run \`pulumi up\` again." flock --nonblock 9
+# Everything that a master and an agent do before their kubelet starts.
+prepare_node() {
+  take_over_from_first_boot
+  run_hooks before
+  prepare_runtime
+  step azure "Reading instance metadata"
+  wait_for "the metadata service" "Run \`pulumi up\` again." metadata instance "$RUN/instance" --data api-version=2021-02-01
+  configure_system
+  install_own_files
+  ensure_pod_network
 }
 
-# An extension or a Run Command can start while cloud-init still runs.
-take_over_from_first_boot() {
-  step cloud_init "Waiting for cloud-init" tail /var/log/cloud-init-output.log
-  # Its own failures do not matter here, since everything that it wrote for us is written again.
-  cloud-init status --wait >/dev/null || echo "cloud-init ended with status $?"
-  # The first boot works from frozen custom data, and may be retrying what this run corrects.
-  systemctl stop kubewright-prepare 2>/dev/null || true
-  take_lock
+# And after it has joined.
+finish_node() {
+  step service "Starting to install what the image lacks"
+  if jq --exit-status .realm "$BUNDLE/secrets.json" >/dev/null; then
+    jq .realm "$BUNDLE/secrets.json" | write_file /etc/kubewright/realm.json 600
+  fi
+  ensure_service kubewright-extras /opt/kubewright/boot/extras.sh
+  run_hooks after
 }
 
-require_commands() {
-  local name
-  for name in "$@"; do
-    command -v "$name" >/dev/null || fail "The image has no \`$name\` command." "Use an image that has it." host
+configure_system() {
+  local unit
+  step host "Configuring the system"
+  for unit in $(jq --raw-output '.maskedUnits[]' "$BUNDLE/node.json"); do
+    if systemctl is-active --quiet "$unit"; then systemctl stop "$unit"; fi
+    systemctl mask --quiet "$unit"
   done
+  for unit in $(jq --raw-output '.patchingUnits[]' "$BUNDLE/node.json"); do
+    systemctl unmask --quiet "$unit"
+  done
+  # Some images age passwords, and an expired account refuses even an SSH key.
+  if command -v chage >/dev/null; then chage --expiredate -1 --inactive -1 --maxdays -1 "$(doc .admin)"; fi
+  if ! same_content /etc/systemd/journald.conf.d/kubewright.conf "$STATE/journald.applied"; then
+    systemctl try-restart systemd-journald
+    cp /etc/systemd/journald.conf.d/kubewright.conf "$STATE/journald.applied"
+  fi
+  follow_host_clock
 }
 
-# Go programs read every file in /etc/ssl/certs. curl reads one bundle.
-trust_extra_certificates() {
-  local extra=$BUNDLE/files/etc/ssl/certs/kubewright-extra.pem
-  [[ -e $extra ]] || return 0
-  cat /etc/ssl/certs/ca-certificates.crt "$extra" >"$RUN/trusted.pem"
-  export CURL_CA_BUNDLE=$RUN/trusted.pem
-}
-
-prepare_machine() {
-  step host "Writing configuration"
-  require_commands awk cmp curl find ip iptables openssl sysctl systemctl tar
-  mkdir -p "$STATE"
-  install_files
-  systemctl daemon-reload
-  trust_extra_certificates
-  ensure_download "${JQ_DOWNLOAD[@]}"
-  ensure_downloads
-  prepare_kernel
-  step service "Starting the pod firewall" unit_log kubewright-pod-firewall
-  ensure_service kubewright-pod-firewall /opt/kubewright/boot/pod-firewall.sh
-  step service "Starting containerd" unit_log containerd
-  # It loads the system's trusted certificates once.
-  ensure_service containerd /etc/containerd/config.toml "$STATE/downloads/containerd" \
-    <(cat /etc/ssl/certs/kubewright-extra.pem 2>/dev/null || true)
-}
-
-prepare_kernel() {
-  step kernel "Applying kernel settings"
-  grep --quiet --word-regexp overlay /proc/filesystems || modprobe overlay
-  [[ -e /proc/sys/net/bridge/bridge-nf-call-iptables ]] || modprobe br_netfilter
-  sysctl --quiet --load /etc/sysctl.d/99-kubewright.conf ||
-    fail "The kernel refused a setting." "Correct sysctldConfig."
+# Azure's own images already do. With a closed network it is the only clock there is.
+follow_host_clock() {
+  local settings
+  [[ -e $ROOT/dev/ptp_hyperv ]] || return 0
+  for settings in "$ROOT"/etc/{chrony/chrony,chrony}.conf; do
+    if [[ -e $settings ]] && ! grep --quiet --recursive --no-messages '^refclock PHC' "$settings" "$ROOT/etc/chrony/conf.d"; then
+      echo 'refclock PHC /dev/ptp_hyperv poll 3 dpoll -2 offset 0 stratum 2' >>"$settings"
+      systemctl try-restart chronyd
+    fi
+  done
 }

@@ -20,7 +20,8 @@ NODE_FAULTS='
   def fault:
     if condition("Ready").status != "True" then "is not Ready: \(condition("Ready").message)"
     elif (.spec.providerID // "") == "" then "has no provider ID from the cloud node manager"
-    elif condition("NetworkUnavailable").status != "False" then "has no route from the cloud controller"
+    elif $routed and condition("NetworkUnavailable").status != "False" then "has no route from the cloud controller"
+    elif condition("NetworkUnavailable").status == "True" then "has no network: \(condition("NetworkUnavailable").message)"
     else first(.spec.taints[]?.key | select(test("^node\\.(cloudprovider\\.)?kubernetes\\.io/(uninitialized|not-ready|unreachable|network-unavailable)$")) | "is still tainted \(.)") // ""
     end;
   .items | map({key: .metadata.name, value: {fault: fault, retiring: (.metadata.labels["kubewright.io/retiring"] != null)}})
@@ -28,7 +29,8 @@ NODE_FAULTS='
 
 # Leaves {NAME: {fault, retiring}} in $RUN/nodes. The fault of a usable node is empty.
 observe_nodes() {
-  kube get nodes --output json >"$RUN/node-list" && jq "$NODE_FAULTS" "$RUN/node-list" >"$RUN/nodes"
+  kube get nodes --output json >"$RUN/node-list" &&
+    jq --argjson routed "$(jq .routedPods "$BUNDLE/node.json")" "$NODE_FAULTS" "$RUN/node-list" >"$RUN/nodes"
 }
 
 # nodes_are_usable NAME...

@@ -20,7 +20,7 @@ list_instances() {
   fi
 }
 
-# observe_instances SET: leaves [{id, uid, node, fault, retiring, failure, deleting}] in $RUN/instances, the ones
+# observe_instances SET: leaves [{id, uid, node, fault, retiring, failure, evicted, deleting}] in $RUN/instances, the ones
 # most worth keeping first.
 observe_instances() {
   list_instances "$1" && observe_nodes || return
@@ -28,6 +28,7 @@ observe_instances() {
     map((.properties.osProfile.computerName | ascii_downcase) as $node | $nodes[0][$node] as $seen | {
       id: (.instanceId // .name), uid: .properties.vmId, node: $node,
       fault: ($seen.fault // "has not joined"), retiring: ($seen.retiring // false),
+      evicted: any(.properties.instanceView.statuses[]?; .code == "PowerState/deallocated"),
       deleting: (.properties.provisioningState == "Deleting"),
       failure: (first(.properties.instanceView | (.extensions[]?.statuses[]?, .statuses[]?)
         | select(.code | test("^ProvisioningState/failed"; "i")) | .message // .code) // null)
@@ -50,6 +51,13 @@ pool_has_usable() {
   jq --raw-output 'map(select(.fault != ""))[:4][] | "\(.node) \(.fault)."' "$RUN/instances"
   echo "$(jq 'map(select(.fault == "")) | length' "$RUN/instances") of $2 nodes are usable."
   return 1
+}
+
+# A Spot VM that was evicted and kept still counts towards the capacity, so nothing else would bring it back.
+try_start_evicted() {
+  local instances
+  instances=$(jq --compact-output 'map(select(.evicted).id)' "$RUN/chosen")
+  [[ $instances == '[]' ]] || arm POST "$(scale_set_url "$1/start")" "{\"instanceIds\": $instances}"
 }
 
 report_failed_instances() {

@@ -1,0 +1,8 @@
+"""What Helm installs."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Addons:
+    pass

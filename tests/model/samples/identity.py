@@ -1,0 +1,3 @@
+SAMPLES = {}
+NEEDED = {}
+GATES = ()
