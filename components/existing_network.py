@@ -22,7 +22,7 @@ def read_vnet(vnet_id: str, options: pulumi.InvokeOptions) -> VnetFacts | None:
     # The provider looks in its own subscription, where another VNet may have the same name.
     if vnet is None or (vnet.id or "").lower() != vnet_id.lower():
         return None
-    tables = {subnet.route_table.id for subnet in vnet.subnets or () if subnet.route_table and not subnet.nat_gateway}
+    tables = {subnet.route_table.id for subnet in vnet.subnets or () if subnet.route_table}
     routed_out = {table for table in tables if table and _has_default_route(table, options)}
     subnets = {}
     for subnet in vnet.subnets or ():
@@ -35,6 +35,7 @@ def read_vnet(vnet_id: str, options: pulumi.InvokeOptions) -> VnetFacts | None:
                 route_table=table,
                 has_egress=bool(subnet.nat_gateway) or table in routed_out,
                 has_security_group=bool(subnet.network_security_group),
+                has_default_route=table in routed_out,
                 ipv6_range=next((IPv6Network(prefix) for prefix in given if ":" in prefix), None),
             )
     ranges = (vnet.address_space.address_prefixes if vnet.address_space else None) or ()

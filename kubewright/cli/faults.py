@@ -39,6 +39,18 @@ def wipe_disk(node: Node) -> None:
 
 
 @app.command()
+def evict(node: Node) -> None:
+    """Evict a Spot VM, by its pool's policy."""
+    existing_lab().call("evict", node)
+
+
+@app.command()
+def kubernetes_writes() -> None:
+    """Add what Kubernetes would: load balancers, a security rule, a route, volumes, and a node in each scale set."""
+    existing_lab().call("act-as-kubernetes")
+
+
+@app.command()
 def missing_download(name: PathPart) -> None:
     """Make the mirror answer 404, until lifted."""
     Faults(existing_lab().folder).add("missing-download", name)

@@ -16,8 +16,9 @@ from kubewright.model.merge import merge
 from kubewright.model.normalize import normalize
 from kubewright.model.problems import Problems
 from kubewright.model.source import from_value
-from kubewright.plan.existing_vnet import vnet_of
 from kubewright.review import review, stated_subnets
+
+from .surroundings import furnish
 
 _MODEL, _MODEL_FILE, _LOCATION = "kubewright:apiModel", "kubewright:apiModelFile", "azure-native:location"
 _OWN_PROGRAM = "from kubewright.components import export_cluster_from_config\n\nexport_cluster_from_config()\n"
@@ -50,16 +51,14 @@ class Rehearsal:
 
     def configure(self, lab: Lab, subnets: Mapping[str, IPv4Network], charts: Path | None) -> None:
         settings = lab.open(charts)
-        profile = settings["properties"]["customCloudProfile"]
         data = read_data(self.source, Problems())
         given = data["properties"].get("customCloudProfile") or {}
         if own_certificates := given.get("customCloudRootCertificates"):
-            profile["customCloudRootCertificates"] += own_certificates
-        if master_subnet := data["properties"]["masterProfile"].get("vnetSubnetID"):
-            settings["properties"] |= _subnets_in_lab(data["properties"])
-            lab.seed(vnet_of(_in_lab(master_subnet)), data.get("location") or self.location, subnets)
+            settings["properties"]["customCloudProfile"]["customCloudRootCertificates"] += own_certificates
         overlay = normalize(from_value(self.source.overlay or {}), Problems())
-        config = {_LOCATION: self.location, _MODEL: merge(overlay, settings)}
+        for change in (*furnish(lab, data, data.get("location") or self.location, subnets), settings):
+            overlay = merge(overlay, change)
+        config = {_LOCATION: self.location, _MODEL: overlay}
         if self.source.file:
             config[_MODEL_FILE] = str(self.source.file)
         program = self.project or lab.folder.root / "program"
@@ -67,18 +66,6 @@ class Rehearsal:
             program.mkdir(exist_ok=True)
             (program / "__main__.py").write_text(_OWN_PROGRAM)
         lab.engine.configure(program, config)
-
-
-def _in_lab(resource_id: str) -> str:
-    return f"/subscriptions/{cloud.SUBSCRIPTION}/{resource_id.split('/', 3)[3]}"
-
-
-def _subnets_in_lab(properties: dict[str, Any]) -> dict[str, Any]:
-    def moved(profile: dict[str, Any]) -> dict[str, str]:
-        return {key: _in_lab(profile[key]) for key in ("vnetSubnetID", "agentVnetSubnetID") if profile.get(key)}
-
-    pools = [{"name": pool["name"], **moved(pool)} for pool in properties.get("agentPoolProfiles") or ()]
-    return {"masterProfile": moved(properties["masterProfile"]), "agentPoolProfiles": pools}
 
 
 def _find_project() -> Path | None:

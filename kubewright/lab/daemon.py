@@ -4,11 +4,13 @@ import signal
 import sys
 from pathlib import Path
 
+from . import cloud
 from .azure.store import Store
 from .control import serving
 from .folder import LabFolder, read_json
 from .operations import Operations, find_machine
 from .services.internet import start_internet
+from .services.proxy import listening_proxy, serve
 from .world.namespaces import furnish_seal
 from .world.world import World
 
@@ -19,6 +21,7 @@ def main(folder: LabFolder) -> None:
     world = World(folder, store, Path(read_json(folder.settings, {})["image"]))
     operations = Operations(folder, store, world)
     start_internet(folder, operations.manager)
+    serve(listening_proxy(store, cloud.PROXY_ADDRESS))
     world.resume()
     verbs = operations.verbs() | {"leader": lambda node: world.leader(find_machine(store, node)["id"])}
     with serving(folder, verbs):

@@ -11,6 +11,7 @@ from .azure.store import Store
 from .errors import LabError
 from .faults import Faults
 from .folder import LabFolder
+from .tenants import act_as_kubernetes
 
 
 def node_name(machine: Document) -> str:
@@ -38,6 +39,8 @@ class Operations:
             "set-power": self.set_power,
             "delete-machine": self.delete_machine,
             "wipe-disks": self.wipe_disks,
+            "evict": self.evict,
+            "act-as-kubernetes": lambda: act_as_kubernetes(self.manager),
         }
 
     def set_power(self, node: str, running: bool) -> None:
@@ -45,6 +48,18 @@ class Operations:
 
     def delete_machine(self, node: str) -> None:
         self.manager.delete(find_machine(self._store, node)["id"])
+
+    def evict(self, node: str) -> None:
+        machine = find_machine(self._store, node)
+        profile = dig(self._store.find(kinds.parent_of(machine["id"])), "properties.virtualMachineProfile", {})
+        if profile.get("priority") != "Spot":
+            raise LabError(f"{node} is not a Spot VM.")
+        if profile.get("evictionPolicy") == "Delete":
+            self.manager.delete(machine["id"])
+        else:
+            self.manager.set_power(machine["id"], False)
+            machine[kinds.PRIVATE]["power"] = "deallocated"
+            self._store.save()
 
     def wipe_disks(self, node: str) -> None:
         """Blanks a VM's attached disks, across a restart."""

@@ -28,6 +28,7 @@ class SubnetFacts:
     has_egress: bool = False
     has_security_group: bool = False
     ipv6_range: IPv6Network | None = None
+    has_default_route: bool = False
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,9 @@ def _check_wiring(model: ApiModel, subnets: Mapping[KeyPath, SubnetFacts], probl
         if missing:
             fix = f"Run `az network vnet subnet update --ids {ids[path]} {' '.join(missing.values())}`."
             problems.error(path, f"This subnet lacks {'; and '.join(missing)}.", fix)
+        elif path == MASTER_SUBNET_PATH and subnet.has_default_route and not model.kubernetes.private_cluster.enabled:
+            cause = "This subnet's route for 0.0.0.0/0 takes the public API's answers to a firewall, which drops them."
+            problems.warn(path, cause, "Enable privateCluster, or route your clients' ranges to Internet.")
         elif subnet.has_security_group:
             fix = "Make sure that it admits traffic between nodes and pods, and port 6443 to the masters."
             problems.warn(path, "This subnet has a security group, which kubewright does not change.", fix)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.lab import LabDriver
-from tests.support.models import EXAMPLE, INCIDENT_SUBNETS, migrated_incident, pool
+from tests.support.models import EXAMPLE, EXAMPLE_SUBNETS, INCIDENT_SUBNETS, migrated_incident, pool
 
 pytestmark = pytest.mark.engine
 
@@ -69,7 +69,7 @@ def test_a_folder_that_is_not_a_lab_is_never_used_or_removed(tmp_path):
 @pytest.mark.parametrize("example", sorted(set(EXAMPLE.parent.glob("*.json")) - {EXAMPLE}), ids=lambda path: path.stem)
 def test_each_example_comes_up_settles_and_goes(tmp_path, example):
     lab = LabDriver(tmp_path)
-    lab.run("up", "--model", example, "--no-boot")
+    lab.run("up", "--model", example, "--no-boot", *EXAMPLE_SUBNETS)
     lab.run("preview", "--expect-no-changes")
     lab.run("destroy")
 

@@ -48,10 +48,10 @@ KEY = "L.ssh.publicKeys[0].keyData"
         ("M.firstConsecutiveStaticIP", "10.240.0.3", "Azure keeps its first four"),
         ("M.firstConsecutiveStaticIP", "10.240.255.250", "to 10.240.255.244"),
         ("M.agentSubnet", "192.168.0.0/24", "outside the VNet"),
-        ("M.agentSubnet", "10.1.0.0/29", "addresses for 3 nodes"),
+        ("M.agentSubnet", "10.1.0.0/29", "has 3 addresses"),
         ("K.etcdStorageLimitGB", 200, "twice the quota"),
         ("K.gclowthreshold", 90, "below gchighthreshold"),
-        ("K.networkPolicy", "calico", "not supported yet"),
+        ("K.networkPolicy", "cilium", "beside the plugin kubenet"),
         ("M.HTTPSourceAddressPrefix", "1.2.3.0/24", "apiServerAuthorizedRanges"),
         ("P.customCloudProfile.customCloudRootCertificates", "junk", "PEM"),
     ],
@@ -87,7 +87,7 @@ def test_one_bad_field_gives_one_error_that_names_it(path, value, words):
         ({"K.apiServerConfig": {"--request-timeout": "60"}}, "with its unit"),
         ({"K.apiServerConfig": {"--authorization-mode": "AlwaysAllow"}}, "works only with Node,RBAC"),
         ({"K.apiServerConfig": {"--disable-admission-plugins": "NodeRestriction"}}, "any kubelet"),
-        ({"K.apiServerConfig": {"--oidc-ca-file": "/ca.pem"}}, "names a file"),
+        ({"K.apiServerConfig": {"--oidc-ca-file": "/ca.pem"}}, "no such file"),
         ({"K.schedulerConfig": {"--v": "1", "v": "2"}}, "given twice"),
     ],
 )
@@ -184,9 +184,11 @@ def test_an_accepted_address_plan_has_no_overlap_and_no_reserved_address(ranges)
         assert ranges and refusal.problems
         return
     a, vnet = result.addresses, result.vnet
-    networks = [vnet.master_subnet, vnet.agent_subnet, a.pods, a.services]
+    networks = [vnet.master_subnet, vnet.agent_subnet, *a.pods, *a.services]
     assert not any(one.overlaps(other) for index, one in enumerate(networks) for other in networks[:index])
-    assert vnet.master_subnet.subnet_of(vnet.space) and vnet.agent_subnet.subnet_of(vnet.space) and a.dns in a.services
+    assert (
+        vnet.master_subnet.subnet_of(vnet.space) and vnet.agent_subnet.subnet_of(vnet.space) and a.dns in a.services[0]
+    )
     assert all(
         vnet.master_subnet[4] <= ip < vnet.master_subnet[-1]
         for ip in (a.internal_api, *(s.address for s in result.masters.slots))

@@ -22,7 +22,6 @@ with (MODELS / "reports/expected.tsv").open() as table:
 # Their right answers need a feature that is not built. Until it is, they must be refused for that and for nothing else.
 AWAITING = {
     "accept-secret-awkward-characters.json": "useManagedIdentity",
-    "refuse-azure-cni-exhausts-vnet.json": "ipAddressCount",
     "refuse-windows-weak-password.json": "osType",
 }
 

@@ -7,6 +7,9 @@ import sys
 import time
 from pathlib import Path
 
+from kubewright.lab.folder import LabFolder
+from kubewright.lab.seal import Seal
+
 from .models import ROOT, model
 
 KUBEWRIGHT = Path(sys.executable).parent / "kubewright"
@@ -79,7 +82,7 @@ class LabDriver:
         return [name for name in self._nodes() if name.startswith("k8s-master-")]
 
     def agents(self):
-        return [name for name in self._nodes() if not name.startswith("k8s-master-")]
+        return [name for name in self._nodes() if not name.startswith(("k8s-master-", "jumpbox"))]
 
     def _nodes(self):
         return sorted(
@@ -99,6 +102,13 @@ class LabDriver:
 
     def shell(self, node, script, **options):
         return self.run("exec", node, "bash", "-c", script, **options).stdout
+
+    def from_internet(self, script, ok=True):
+        """Runs on the lab's own internet, where `lab kubectl` does."""
+        command = Seal(LabFolder(self.folder)).inside(["timeout", "5", "bash", "-c", script])
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert (result.returncode == 0) == ok, result.stderr
+        return result
 
     def destroy(self):
         if self.folder.exists():

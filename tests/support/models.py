@@ -73,6 +73,7 @@ def warnings(changes):
     return {dotted(problem.path): problem for problem in reviewed(changes).warnings}
 
 
+EXAMPLE_SUBNETS = ("--subnet", "masters=192.168.21.0/24", "--subnet", "agents=192.168.24.0/23")
 INCIDENT_SUBNETS = ("--subnet", "Kubernetes-Master=192.168.21.0/24", "--subnet", "Kubernetes=192.168.24.0/23")
 
 

@@ -1,19 +1,19 @@
 """VNets, subnets, security groups, routes, public addresses and NAT gateways."""
 
 import re
-from ipaddress import IPv4Network
 
-from .. import cloud
+from .. import cloud, surroundings
 from . import documents as kinds
-from .addresses import addresses_in, parse_range, subnet_range
+from .addresses import Network, overlap, parse_range, subnet_ranges
 from .documents import Document, dig, parent_of, references
 from .errors import AzureError, not_modelled, refuse_if
 from .handler import Handler
 
-SERVICE_TAGS = ("*", "VirtualNetwork", "Internet", "AzureLoadBalancer")
+AZURE_SERVICE_TAGS = ("AzureResourceManager", "Storage", "AzureActiveDirectory", "AzureKeyVault")
+SERVICE_TAGS = ("*", "VirtualNetwork", "Internet", "AzureLoadBalancer", *AZURE_SERVICE_TAGS)
 
 
-def vnet_ranges(vnet: Document) -> list[IPv4Network]:
+def vnet_ranges(vnet: Document) -> list[Network]:
     return [parse_range(prefix) for prefix in dig(vnet, "properties.addressSpace.addressPrefixes", [])]
 
 
@@ -42,7 +42,7 @@ class VirtualNetworks(NetworkHandler):
     def admit(self, new: Document, old: Document | None) -> None:
         ranges = vnet_ranges(new)
         refuse_if(not ranges, "InvalidRequestFormat", "A virtual network needs an address space.")
-        if any(network.overlaps(own) for network in ranges for own in cloud.OWN_RANGES):
+        if any(overlap(network, own) for network in ranges for own in cloud.OWN_RANGES):
             raise not_modelled("a VNet in the ranges reserved for documentation, which are its own")
 
 
@@ -52,15 +52,17 @@ class Subnets(NetworkHandler):
     in_use_code = "InUseSubnetCannotBeDeleted"
 
     def admit(self, new: Document, old: Document | None) -> None:
-        network = subnet_range(new)
-        inside = any(network.subnet_of(space) for space in vnet_ranges(self.store.get(parent_of(new["id"]) or "")))
-        refuse_if(not inside, "NetcfgSubnetRangeOutsideVnet", f"{network} is outside the virtual network's range.")
-        refuse_if(network.prefixlen > 29, "NetcfgInvalidSubnet", f"{network} is smaller than a /29.")
-        for other in self.siblings(new):
-            refuse_if(
-                network.overlaps(subnet_range(other)), "NetcfgSubnetRangesOverlap", f"It overlaps {other['name']}."
-            )
-        moved = old and subnet_range(old) != network and any(addresses_in(self.store, new["id"]))
+        ranges, spaces = subnet_ranges(new), vnet_ranges(self.store.get(parent_of(new["id"]) or ""))
+        refuse_if(4 not in ranges, "NetcfgInvalidSubnet", "A subnet needs an IPv4 range.")
+        for network in ranges.values():
+            inside = any(network[0] in space and network[-1] in space for space in spaces)
+            refuse_if(not inside, "NetcfgSubnetRangeOutsideVnet", f"{network} is outside the virtual network's range.")
+            wrong_size = network.prefixlen > 29 if network.version == 4 else network.prefixlen != 64
+            refuse_if(wrong_size, "NetcfgInvalidSubnet", f"{network} is smaller than a /29, or IPv6 and not a /64.")
+            for other in self.siblings(new):
+                clash = any(overlap(network, theirs) for theirs in subnet_ranges(other).values())
+                refuse_if(clash, "NetcfgSubnetRangesOverlap", f"It overlaps {other['name']}.")
+        moved = old and not subnet_ranges(old).items() <= ranges.items() and self.store.holdings.of(new["id"])
         refuse_if(moved, "InUseSubnetCannotBeUpdated", f"Subnet {new['name']} is in use and cannot be updated.")
 
 
@@ -86,12 +88,14 @@ class SecurityRules(NetworkHandler):
             refuse_if(not valid, "SecurityRuleInvalidPortRange", f"'{ports}' is not a port range.")
         for key in ("sourceAddressPrefix", "destinationAddressPrefix"):
             prefixes = [parse_prefix(prefix) for prefix in rule_values(new, key) if prefix not in SERVICE_TAGS]
-            overlap = any(a.overlaps(b) for index, a in enumerate(prefixes) for b in prefixes[:index])
-            refuse_if(overlap, "OverlappingSubnetsNotPermittedInSecurityRule", f"The ranges of {key} overlap.")
+            listed_tag = set(given.get(f"{key}es", ())) & set(SERVICE_TAGS)
+            refuse_if(listed_tag, "SecurityRuleParameterContainsUnsupportedValue", "A list holds no service tag.")
+            clash = any(overlap(a, b) for index, a in enumerate(prefixes) for b in prefixes[:index])
+            refuse_if(clash, "OverlappingSubnetsNotPermittedInSecurityRule", f"The ranges of {key} overlap.")
 
 
-def parse_prefix(text: str) -> IPv4Network:
-    return parse_range(text if "/" in text else f"{text}/32")
+def parse_prefix(text: str) -> Network:
+    return parse_range(text if "/" in text else f"{text}/{128 if ':' in text else 32}")
 
 
 class RouteTables(NetworkHandler):
@@ -134,7 +138,12 @@ class PublicAddresses(NetworkHandler):
             used = any(dig(other, "properties.dnsSettings.fqdn") == name for other in others)
             refuse_if(used, "DnsRecordInUse", f"DNS record {name} is already used by another public IP.")
         taken = {other["properties"]["ipAddress"] for other in others}
-        free = (str(address) for address in cloud.PUBLIC_ADDRESSES.hosts() if str(address) not in taken)
+        supply = (
+            surroundings.PUBLIC_IPV6_ADDRESSES
+            if given.get("publicIPAddressVersion") == "IPv6"
+            else cloud.PUBLIC_ADDRESSES
+        )
+        free = (str(address) for address in supply.hosts() if str(address) not in taken)
         given["ipAddress"] = old["properties"]["ipAddress"] if old else next(free, None)
         refuse_if(not given["ipAddress"], "PublicIPCountLimitReached", "There is no public address left.")
 
@@ -150,6 +159,8 @@ class NatGateways(NetworkHandler):
         refuse_if(not 4 <= timeout <= 120, "InvalidRequestFormat", "The idle time-out is from 4 to 120 minutes.")
         addresses = dig(new, "properties.publicIpAddresses", [])
         refuse_if(len(addresses) > 16, "InvalidRequestFormat", "A NAT gateway has 16 addresses at most.")
+        ipv6 = any(":" in self.store.get(address["id"])["properties"]["ipAddress"] for address in addresses)
+        refuse_if(ipv6, "NatGatewayCannotReferenceIPv6PublicIP", "A Standard NAT gateway carries only IPv4.")
         claim_public_addresses(self, new)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ..folder import LabFolder, read_json, write_json
 from .documents import GROUP, PRIVATE, Document, group_of, is_within, parent_of, references, type_of
 from .errors import AzureError
+from .holdings import Holdings
 
 _PROTECTED = "[protected]"
 
@@ -18,7 +19,10 @@ class Store:
     def __init__(self, folder: LabFolder) -> None:
         self._path = folder.resources
         self.lock = threading.RLock()
-        self._documents: dict[str, Document] = read_json(self._path, {})
+        self.holdings = Holdings()
+        self._documents: dict[str, Document] = {}
+        for document in read_json(self._path, {}).values():
+            self.add(document)
 
     def save(self) -> None:
         with self.lock:
@@ -43,10 +47,14 @@ class Store:
             raise AzureError(404, "ParentResourceNotFound", f"The parent resource '{parent}' was not found.")
 
     def add(self, document: Document) -> None:
+        if old := self.find(document["id"]):
+            self.holdings.remove(old)
         self._documents[document["id"].lower()] = document
+        self.holdings.add(document)
 
     def remove(self, resource_id: str) -> None:
-        self._documents.pop(resource_id.lower(), None)
+        if old := self._documents.pop(resource_id.lower(), None):
+            self.holdings.remove(old)
 
     def all(self, *kinds: str, within: str = "") -> list[Document]:
         with self.lock:

@@ -1,32 +1,48 @@
 """A VNet as its packets meet it, read off the resources."""
 
 from dataclasses import dataclass
-from ipaddress import IPv4Network
 
+from .. import cloud, surroundings
 from . import documents as kinds
-from .addresses import ip_configurations, subnet_range
-from .balancing import backend_pools
+from .addresses import Network, subnet_ranges, version_of
+from .balancing import backend_pools, outbound_rules
 from .documents import Document, dig, is_within
+from .holdings import ip_configurations
 from .store import Store
 
 
 @dataclass(frozen=True)
 class Port:
-    """A machine's NIC. `security_groups` has the subnet's and the NIC's, each as its rules in order of priority."""
+    """A machine's NIC. `security_groups` has the subnet's and the NIC's, each as its rules in order of priority.
+
+    `addresses` starts with the primary. `networks` and `egress` are by IP version, the latter with the public address
+    as which the machine leaves.
+    """
 
     machine: Document
-    address: str
-    network: IPv4Network
+    addresses: list[str]
+    networks: dict[int, Network]
     vnet_id: str
     forwards: bool
     security_groups: list[list[Document]]
     routes: list[Document]
-    egress_address: str | None
+    egress: dict[int, str]
+    public_address: str | None
     pools: list[str]
+    dns_servers: list[str]
+
+    @property
+    def address(self) -> str:
+        return self.addresses[0]
+
+    def of_version(self, version: int) -> list[str]:
+        return [address for address in self.addresses if (":" in address) == (version == 6)]
 
 
 @dataclass(frozen=True)
 class BalancingRule:
+    """`pool` is a backend pool's ID, or an inbound NAT rule's own."""
+
     address: str
     is_public: bool
     protocol: str
@@ -38,25 +54,58 @@ class BalancingRule:
 
 def port_of(store: Store, machine: Document) -> Port:
     nic = store.get(machine["properties"]["networkProfile"]["networkInterfaces"][0]["id"])
-    primary = ip_configurations(nic)[0]["properties"]
+    configurations = sorted(ip_configurations(nic), key=lambda entry: not dig(entry, "properties.primary"))
+    primary = configurations[0]["properties"]
     subnet = store.get(primary["subnet"]["id"])
     groups = filter(None, (dig(holder, "properties.networkSecurityGroup.id") for holder in (subnet, nic)))
     table = dig(subnet, "properties.routeTable.id")
-    egress = dig(store.find(dig(subnet, "properties.natGateway.id")), "properties.publicIpAddresses")
+    routes = [route["properties"] for route in store.all(kinds.ROUTE, within=table)] if table else []
+    public = _public_address(store, dig(primary, "publicIPAddress.id"))
+    if "publicIPAddressConfiguration" in primary:
+        public = str(surroundings.INSTANCE_ADDRESSES[int(primary["privateIPAddress"].rpartition(".")[2]) % 128])
     return Port(
         machine=machine,
-        address=primary["privateIPAddress"],
-        network=subnet_range(subnet),
+        addresses=[entry["properties"]["privateIPAddress"] for entry in configurations],
+        networks=subnet_ranges(subnet),
         vnet_id=(kinds.parent_of(subnet["id"]) or "").lower(),
         forwards=dig(nic, "properties.enableIPForwarding", False),
         security_groups=[
             sorted(store.all(kinds.SECURITY_RULE, within=group), key=lambda rule: rule["properties"]["priority"])
             for group in groups
         ],
-        routes=[route["properties"] for route in store.all(kinds.ROUTE, within=table)] if table else [],
-        egress_address=store.get(egress[0]["id"])["properties"]["ipAddress"] if egress else None,
-        pools=[pool.lower() for pool in backend_pools(nic)],
+        routes=[route for route in routes if route.get("nextHopIpAddress") != surroundings.PEERED_ADDRESS],
+        egress=_egress(store, configurations, subnet, routes, public),
+        public_address=public,
+        pools=[
+            pool.lower()
+            for pool in (*backend_pools(nic), *kinds.references(primary.get("loadBalancerInboundNatRules")))
+        ],
+        dns_servers=dig(nic, "properties.dnsSettings.dnsServers", [cloud.HOST_ADDRESS]),
     )
+
+
+def _public_address(store: Store, resource_id: str | None) -> str | None:
+    found: str | None = dig(store.find(resource_id), "properties.ipAddress")
+    return found
+
+
+def _egress(
+    store: Store, configurations: list[Document], subnet: Document, routes: list[Document], public: str | None
+) -> dict[int, str]:
+    """In Azure's order: a route to a firewall, a NAT gateway, the machine's own address, an outbound rule."""
+    egress: dict[int, str | None] = {}
+    for entry in configurations:
+        for pool in kinds.references(entry["properties"].get("loadBalancerBackendAddressPools")):
+            for rule in outbound_rules(store, pool):
+                frontend = store.part(rule["frontendIPConfigurations"][0]["id"])
+                egress[version_of(entry)] = _public_address(store, dig(frontend, "properties.publicIPAddress.id"))
+    gateway = dig(store.find(dig(subnet, "properties.natGateway.id")), "properties.publicIpAddresses")
+    firewall = (
+        any(route.get("nextHopIpAddress") == surroundings.PEERED_ADDRESS for route in routes)
+        and surroundings.FIREWALL_ADDRESS
+    )
+    egress[4] = firewall or (gateway and _public_address(store, gateway[0]["id"])) or public or egress.get(4)
+    return {version: address for version, address in egress.items() if address}
 
 
 def ports(store: Store, vnet_id: str) -> list[Port]:
@@ -68,21 +117,22 @@ def ports(store: Store, vnet_id: str) -> list[Port]:
 def balancing_rules(store: Store, vnet_id: str, members: list[Port]) -> list[BalancingRule]:
     """The rules with a frontend in this VNet, or a backend among these ports."""
     pools, rules = {pool for port in members for pool in port.pools}, []
-    for balancer in store.all(kinds.LOAD_BALANCER):
-        for rule in (rule["properties"] for rule in dig(balancer, "properties.loadBalancingRules", [])):
-            frontend = dig(store.part(rule["frontendIPConfiguration"]["id"]), "properties")
-            public = store.find(dig(frontend, "publicIPAddress.id"))
-            pool = dig(rule, "backendAddressPool.id", "").lower()
-            if pool in pools or is_within(dig(frontend, "subnet.id", ""), vnet_id):
-                rules.append(
-                    BalancingRule(
-                        address=public["properties"]["ipAddress"] if public else frontend["privateIPAddress"],
-                        is_public=bool(public),
-                        protocol=rule["protocol"].lower(),
-                        port=rule["frontendPort"],
-                        backend_port=rule.get("backendPort", rule["frontendPort"]),
-                        pool=pool,
-                        probe=dig(store.part(rule["probe"]["id"]), "properties") if "probe" in rule else None,
-                    )
+    listed = [rule for one in store.all(kinds.LOAD_BALANCER) for rule in dig(one, "properties.loadBalancingRules", [])]
+    for entry in (*listed, *store.all(kinds.NAT_RULE)):
+        rule = entry["properties"]
+        frontend = dig(store.part(rule["frontendIPConfiguration"]["id"]), "properties")
+        public = _public_address(store, dig(frontend, "publicIPAddress.id"))
+        pool = dig(rule, "backendAddressPool.id", entry["id"]).lower()
+        if pool in pools or is_within(dig(frontend, "subnet.id", ""), vnet_id):
+            rules.append(
+                BalancingRule(
+                    address=public or frontend["privateIPAddress"],
+                    is_public=bool(public),
+                    protocol=rule["protocol"].lower(),
+                    port=rule["frontendPort"],
+                    backend_port=rule.get("backendPort", rule["frontendPort"]),
+                    pool=pool,
+                    probe=dig(store.part(rule["probe"]["id"]), "properties") if "probe" in rule else None,
                 )
+            )
     return rules

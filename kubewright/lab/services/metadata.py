@@ -13,7 +13,7 @@ _TOKEN_SECONDS = 86_400
 
 
 def answer_metadata(store: Store, vnet_id: str, request: Request) -> Response:
-    port = next((port for port in ports(store, vnet_id) if port.address == request.client), None)
+    port = next((port for port in ports(store, vnet_id) if request.client in port.addresses), None)
     if port is None:
         return json_response(403, {"error": "Forbidden"})
     if request.headers.get("Metadata") != "true" or "api-version" not in request.query:
@@ -36,7 +36,12 @@ def _instance(port: Port) -> Document:
         "vmSize": size_of(machine),
         "osProfile": {key: machine["properties"]["osProfile"][key] for key in ("computerName", "adminUsername")},
     }
-    interface = {"ipv4": {"ipAddress": [{"privateIpAddress": port.address, "publicIpAddress": ""}]}}
+    interface: Document = {
+        f"ipv{version}": {"ipAddress": [{"privateIpAddress": address} for address in port.of_version(version)]}
+        for version in (4, 6)
+    }
+    subnet = port.networks[4]
+    interface["ipv4"]["subnet"] = [{"address": str(subnet.network_address), "prefix": str(subnet.prefixlen)}]
     return {"compute": compute, "network": {"interface": [interface]}}
 
 

@@ -5,6 +5,7 @@ import json
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from urllib.parse import urlencode
 
 from .. import cloud
@@ -18,6 +19,11 @@ from .web import Request, Response, json_response
 
 # Small, so that a caller that ignores nextLink is found out.
 _PAGE = 2
+_LINKED_VERBS = {
+    kinds.IDENTITY: "assign/action",
+    **dict.fromkeys((kinds.DISK, kinds.PROXIMITY_GROUP), "write"),
+    **dict.fromkeys((kinds.ENCRYPTION_SET, kinds.IMAGE, kinds.GALLERY_IMAGE, kinds.GALLERY_VERSION), "read"),
+}
 
 
 def answer_resource_manager(manager: ResourceManager, request: Request) -> Response:
@@ -47,8 +53,9 @@ class _Call:
         if method == "DELETE":
             self._authorize(self._path, "delete")
             return self._accept([self._manager.begin_delete(self._path)])
-        if method == "POST" and type_of(self._path).lower() == f"{kinds.SCALE_SET}/delete".lower():
-            return self._delete_instances(self._path.removesuffix("/delete"))
+        scale_set, _, verb = self._path.rpartition("/")
+        if method == "POST" and type_of(scale_set).lower() == kinds.SCALE_SET.lower() and verb in ("delete", "start"):
+            return self._act_on_instances(scale_set, verb)
         raise not_modelled(f"{method} on {type_of(self._path)}")
 
     def _read(self) -> Response:
@@ -73,20 +80,21 @@ class _Call:
         # A change of capacity makes NICs, so the whole resource's links count, not only those in the request.
         for target in references({key: value for key, value in body.items() if key != "id"}):
             if not is_within(target, self._path):
-                verb = "assign/action" if type_of(target) == kinds.IDENTITY else "join/action"
-                self._authorize(target, "write" if type_of(target) == kinds.DISK else verb, "LinkedAuthorizationFailed")
+                self._authorize(target, _LINKED_VERBS.get(type_of(target), "join/action"), "LinkedAuthorizationFailed")
         finish = self._manager.begin_put(self._path, body)
         view = self._manager.get(self._path)
         self._accept([finish])
         return json_response(200, view)
 
-    def _delete_instances(self, scale_set: str) -> Response:
-        self._authorize(scale_set, "delete/action")
+    def _act_on_instances(self, scale_set: str, verb: str) -> Response:
+        self._authorize(scale_set, f"{verb}/action")
         self._manager.get(scale_set)
         instances = [f"{scale_set}/virtualMachines/{number}" for number in self._body().get("instanceIds", [])]
         missing = not instances or not all(map(self._manager.store.find, instances))
         refuse_if(missing, "InvalidParameter", "A provided instanceId is not an active instance of the scale set.")
         live = [i for i in instances if self._manager.store.get(i)["properties"]["provisioningState"] != "Deleting"]
+        if verb == "start":
+            return self._accept([partial(self._manager.set_power, instance, True) for instance in live])
         return self._accept([self._manager.begin_delete(instance) for instance in live])
 
     def _body(self) -> Document:

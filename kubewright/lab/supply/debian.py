@@ -7,7 +7,7 @@ from pathlib import Path
 from ..commands import run
 from .cache import built, short_digest
 
-_SUITE = "trixie"
+SUITE = "trixie"
 # No more than a stock cloud image has, or the lab would hide a missing tool. The two libraries are for the mirror's
 # jq and runc, whose upstream builds are static.
 _IMAGE = (
@@ -33,12 +33,16 @@ class Debian:
 def ensure_debian() -> Debian:
     def build(folder: Path) -> None:
         for name, variant, packages in (("root", "minbase", _IMAGE), ("parts", "extract", _PARTS)):
-            run("mmdebstrap", f"--variant={variant}", f"--include={packages}", _SUITE, folder / name)
-        # These came from the host, or must differ between machines.
-        for pattern in ("etc/hostname", "etc/ssh/ssh_host_*", "var/lib/dbus/machine-id"):
-            for path in (folder / "root").glob(pattern):
-                path.unlink()
-        (folder / "root/etc/machine-id").write_text("")
+            run("mmdebstrap", f"--variant={variant}", f"--include={packages}", SUITE, folder / name)
+        forget_host(folder / "root")
 
-    folder = built(f"debian-{short_digest(_SUITE, _IMAGE, _PARTS)}", "Building the machines' Debian image", build)
+    folder = built(f"debian-{short_digest(SUITE, _IMAGE, _PARTS)}", "Building the machines' Debian image", build)
     return Debian(folder / "root", folder / "parts")
+
+
+def forget_host(root: Path) -> None:
+    """These came from the host, or must differ between machines."""
+    for pattern in ("etc/hostname", "etc/ssh/ssh_host_*", "var/lib/dbus/machine-id"):
+        for path in root.glob(pattern):
+            path.unlink()
+    (root / "etc/machine-id").write_text("")

@@ -7,21 +7,25 @@ import threading
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from socketserver import BaseServer
 
-from .. import cloud
+from .. import cloud, surroundings
 from ..azure.network import vnet_ranges
 from ..azure.store import Store
 from ..azure.topology import BalancingRule, Port, balancing_rules, ports
 from ..commands import run
 from ..services.dns import start_dns
 from ..services.metadata import answer_metadata
+from ..services.proxy import listening_proxy, serve
 from ..services.web import start_web_server
 from .firewall import UPLINK, ruleset
-from .namespaces import entered, ip, make_router, short_name, vnet_namespace
+from .namespaces import HAS_IPV6, entered, ip, make_router, short_name, vnet_namespace
 from .probes import Prober, Target
 
 _INTERNET_SIDE = "192.0.2.1"
 _FABRIC_SIDE = "192.0.2.2"
+# IPv6 next hops. The first is every machine's gateway, and the second every machine's own.
+_GATEWAY, _MACHINE, _UPLINK_END = "fe80::1234:5678:9abc", "fe80::2", "fe80::1"
 
 
 class Fabric:
@@ -40,25 +44,33 @@ class Fabric:
                 f"link add {self._name} type veth peer name {UPLINK} netns {self._name}",
                 f"address add {_INTERNET_SIDE}/32 dev {self._name}",
                 f"link set {self._name} up",
+                *_if_ipv6(f"address add {_UPLINK_END}/64 dev {self._name} nodad"),
             ]
         )
-        own = (_FABRIC_SIDE, cloud.HOST_ADDRESS, cloud.METADATA_ADDRESS)
+        own = (_FABRIC_SIDE, cloud.HOST_ADDRESS, cloud.METADATA_ADDRESS, surroundings.PEERED_ADDRESS)
         setup = ["link set lo up", f"link set {UPLINK} up", *(f"address add {address}/32 dev lo" for address in own)]
         # A machine's own address wins over any route of a route table.
         routing = [
             f"route add default via {_INTERNET_SIDE} dev {UPLINK} onlink src {cloud.HOST_ADDRESS}",
             "rule add pref 1 lookup main suppress_prefixlength 31",
+            *_if_ipv6(
+                f"address add {_GATEWAY}/64 dev {UPLINK} nodad", f"route add ::/0 via {_UPLINK_END} dev {UPLINK}"
+            ),
         ]
         ip([*setup, *routing], self._name)
         with entered(self._name):
             make_router()
-            self._servers = [
+            self._servers: list[BaseServer] = [
                 start_dns(store, cloud.HOST_ADDRESS),
+                start_dns(store, surroundings.PEERED_ADDRESS),
                 start_web_server(cloud.METADATA_ADDRESS, 80, partial(answer_metadata, store, vnet_id)),
             ]
+            proxy = listening_proxy(store, surroundings.PEERED_ADDRESS)
+        # Served from outside the VNet, so that it has the way out that the VNet may lack.
+        self._servers.append(serve(proxy))
 
     def attach(self, port: Port, namespace: str) -> None:
-        link, gateway = _link(port), port.network[1]
+        link, gateway = _link(port), port.networks[4][1]
         with self._lock:
             table = self._tables[link] = max(self._tables.values(), default=1000) + 1
             ip(
@@ -66,17 +78,23 @@ class Fabric:
                     f"link add {link} type veth peer name eth0 netns {namespace}",
                     f"address add {gateway}/32 dev {link}",
                     f"link set {link} up",
-                    f"route add {port.address}/32 dev {link}",
+                    *(f"route add {address}/32 dev {link}" for address in port.of_version(4)),
                     f"rule add pref {table} iif {link} lookup {table}",
                 ],
                 self._name,
             )
+            for address in port.of_version(6):
+                own = [f"address add {_GATEWAY}/64 dev {link} nodad", f"route add {address} via {_MACHINE} dev {link}"]
+                ip([*own, f"rule add pref {table} iif {link} lookup {table}"], self._name, "-6")
             with entered(self._name):
                 Path(f"/proc/sys/net/ipv4/conf/{link}/proxy_arp").write_text("1")
                 Path(f"/proc/sys/net/ipv4/neigh/{link}/proxy_delay").write_text("0")
             self.sync()
-        address = f"address add {port.address}/{port.network.prefixlen} dev eth0"
+        address = f"address add {port.address}/{port.networks[4].prefixlen} dev eth0"
         ip(["link set lo up", address, "link set eth0 up", f"route add default via {gateway}"], namespace)
+        for address in port.of_version(6):
+            own = [f"address add {address}/128 dev eth0 nodad", f"address add {_MACHINE}/64 dev eth0 nodad"]
+            ip([*own, f"route add default via {_GATEWAY} dev eth0"], namespace, "-6")
 
     def detach(self, port: Port) -> None:
         link = _link(port)
@@ -84,6 +102,8 @@ class Fabric:
             if table := self._tables.pop(link, None):
                 self.sync()
                 ip([f"link delete {link}", f"rule delete pref {table}"], self._name)
+                if port.of_version(6):
+                    ip([f"rule delete pref {table}"], self._name, "-6")
 
     def sync(self) -> None:
         with self._lock:
@@ -97,9 +117,10 @@ class Fabric:
             text = ruleset(vnet_ranges(vnet), attached, list(self._backends(rules, members)))
             if text != self._rules:
                 run("ip", "netns", "exec", self._name, "nft", "--file", "-", text_in=text)
-                public = {rule.address for rule in rules if rule.is_public} | {port.egress_address for port in members}
-                via = f"via {_FABRIC_SIDE} dev {self._name} onlink src {cloud.CLIENT_ADDRESS}"
-                ip(f"route replace {address}/32 {via}" for address in public if address)
+                public = {rule.address for rule in rules if rule.is_public}
+                public |= {own for port in members for own in (*port.egress.values(), port.public_address) if own}
+                ipv4, ipv6 = f"{_FABRIC_SIDE} onlink src {cloud.CLIENT_ADDRESS}", _GATEWAY
+                ip(f"route replace {one} dev {self._name} via {ipv6 if ':' in one else ipv4}" for one in public)
                 self._rules = text
 
     def close(self) -> None:
@@ -112,12 +133,13 @@ class Fabric:
             ip([f"link delete {self._name}", f"netns delete {self._name}"])
 
     def _sync_routes(self, attached: dict[str, Port]) -> None:
-        links = {port.address: link for link, port in attached.items()}
+        links = {address: link for link, port in attached.items() for address in port.addresses}
         wanted = {}
         for link, port in attached.items():
             for route in port.routes:
                 prefix, hop = route["addressPrefix"], route.get("nextHopIpAddress")
-                reachable = f"{prefix} via {hop} dev {links[hop]} onlink" if hop in links else f"blackhole {prefix}"
+                via = _MACHINE if ":" in prefix else f"{hop} onlink"
+                reachable = f"{prefix} dev {links[hop]} via {via}" if hop in links else f"blackhole {prefix}"
                 wanted[self._tables[link], prefix] = reachable
         commands = [f"route delete {self._routes[key]} table {key[0]}" for key in self._routes.keys() - wanted.keys()]
         commands += [
@@ -146,3 +168,7 @@ class Fabric:
 
 def _link(port: Port) -> str:
     return f"m{short_name(port.machine['id'])}"
+
+
+def _if_ipv6(*commands: str) -> tuple[str, ...]:
+    return commands if HAS_IPV6 else ()

@@ -1,22 +1,23 @@
 """A VNet's behaviour as one nftables ruleset: security groups, load balancers and egress."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from ipaddress import IPv4Network
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from .. import cloud
+from ..azure.addresses import Network
 from ..azure.documents import Document
-from ..azure.network import rule_values
+from ..azure.network import AZURE_SERVICE_TAGS, rule_values
 from ..azure.topology import BalancingRule, Port
 
 UPLINK = "uplink"
+_FAMILIES = {4: "ip", 6: "ip6"}
 
 
 def ruleset(
-    ranges: Sequence[IPv4Network], ports: Mapping[str, Port], backends: Sequence[tuple[BalancingRule, list[str]]]
+    ranges: Sequence[Network], ports: Mapping[str, Port], backends: Sequence[tuple[BalancingRule, list[str]]]
 ) -> str:
     """`ports` is by link name. `backends` pairs each rule with the addresses that pass its probe."""
     chains = {
-        "prerouting": ["type nat hook prerouting priority dstnat", *_balancing(backends)],
+        "prerouting": ["type nat hook prerouting priority dstnat", *_balancing(backends), *_own_addresses(ports)],
         # For `lab kubectl`, which reaches a private cluster from here.
         "own": ["type nat hook output priority -100", *_balancing(backends)],
         "postrouting": ["type nat hook postrouting priority srcnat", *_source_translation(ports)],
@@ -25,6 +26,7 @@ def ruleset(
         "output": [
             "type filter hook output priority filter",
             "ct state established,related accept",
+            "meta l4proto ipv6-icmp accept",
             *(
                 f'oifname "{link}" jump {name}'
                 for link, port in ports.items()
@@ -38,11 +40,19 @@ def ruleset(
             for name, rules in zip(_chains(link, port, direction), port.security_groups, strict=True):
                 chains[name] = list(_security_group(rules, direction, inside))
     body = "".join(f"chain {name} {{\n{';'.join(rules)}\n}}\n".replace(";", ";\n") for name, rules in chains.items())
-    return f"flush ruleset\ntable ip vnet {{\n{body}}}\n"
+    return f"flush ruleset\ntable inet vnet {{\n{body}}}\n"
 
 
 def _chains(link: str, port: Port, direction: str) -> list[str]:
     return [f"{link}_{direction}_{index}" for index in range(len(port.security_groups))]
+
+
+def _among(version: int, side: str, listed: Iterable[object], negated: bool = False) -> str | None:
+    """A match for the addresses of this IP version, or None if no packet could meet it."""
+    own = [text for text in map(str, listed) if (":" in text) == (version == 6)]
+    if not own:
+        return f"meta nfproto ipv{version}" if negated else None
+    return f"{_FAMILIES[version]} {side} {'!=' if negated else ''} {{ {', '.join(own)} }}"
 
 
 def _balancing(backends: Sequence[tuple[BalancingRule, list[str]]]) -> Iterator[str]:
@@ -53,40 +63,54 @@ def _balancing(backends: Sequence[tuple[BalancingRule, list[str]]]) -> Iterator[
             choices = ", ".join(f"{index} : {address}" for index, address in enumerate(addresses))
             yield (
                 f"{side} ip daddr {rule.address} {rule.protocol} dport {rule.port} "
-                f"dnat to numgen random mod {len(addresses)} map {{ {choices} }} : {rule.backend_port}"
+                f"dnat ip to numgen random mod {len(addresses)} map {{ {choices} }} : {rule.backend_port}"
             )
+
+
+def _own_addresses(ports: Mapping[str, Port]) -> Iterator[str]:
+    for port in ports.values():
+        if port.public_address:
+            yield f'iifname "{UPLINK}" ip daddr {port.public_address} dnat ip to {port.address}'
 
 
 def _source_translation(ports: Mapping[str, Port]) -> Iterator[str]:
     for link, port in ports.items():
-        if port.egress_address:
-            yield f'iifname "{link}" oifname "{UPLINK}" snat to {port.egress_address}'
+        for version, address in port.egress.items():
+            leaving = f'iifname "{link}" oifname "{UPLINK}" meta nfproto ipv{version}'
+            yield f"{leaving} snat {_FAMILIES[version]} to {address}"
 
 
-def _forwarding(ranges: Sequence[IPv4Network], ports: Mapping[str, Port]) -> Iterator[str]:
-    yield "meta l4proto != { tcp, udp, icmp } drop"
+def _forwarding(ranges: Sequence[Network], ports: Mapping[str, Port]) -> Iterator[str]:
+    yield "meta l4proto != { tcp, udp, icmp, ipv6-icmp } drop"
     for link, port in ports.items():
-        if not port.forwards:
-            yield f'iifname "{link}" ip saddr != {port.address} drop'
-            yield f'oifname "{link}" ip daddr != {port.address} drop'
+        for version in () if port.forwards else _FAMILIES:
+            yield f'iifname "{link}" {_among(version, "saddr", port.addresses, True)} drop'
+            yield f'oifname "{link}" {_among(version, "daddr", port.addresses, True)} drop'
     yield "ct state established,related accept"
     for link, port in ports.items():
         yield from (f'iifname "{link}" jump {name}' for name in _chains(link, port, "Outbound"))
         yield from (f'oifname "{link}" jump {name}' for name in _chains(link, port, "Inbound"))
         if port.security_groups:  # A Standard public address admits nothing unless a security group does.
             yield f'iifname "{UPLINK}" oifname "{link}" ct status dnat accept'
-        if port.egress_address:
-            outside = f"ip daddr != {{ {', '.join(map(str, ranges))} }}"
-            yield f'iifname "{link}" oifname "{UPLINK}" ip saddr {port.address} {outside} accept'
+        for version in port.egress:
+            # Only the primary address has a way out.
+            between = (
+                f"{_among(version, 'saddr', port.of_version(version)[:1])} {_among(version, 'daddr', ranges, True)}"
+            )
+            yield f'iifname "{link}" oifname "{UPLINK}" {between} accept'
     yield f'iifname != "{UPLINK}" oifname != "{UPLINK}" accept'
 
 
 def _security_group(rules: Sequence[Document], direction: str, inside: list[str]) -> Iterator[str]:
-    def addresses(side: str, prefix: str) -> str:
-        listed = {"VirtualNetwork": inside, "Internet": inside, "AzureLoadBalancer": [cloud.HOST_ADDRESS]}.get(
-            prefix, [prefix]
-        )
-        return "" if prefix == "*" else f"ip {side} {'!=' if prefix == 'Internet' else ''} {{ {', '.join(listed)} }}"
+    tags = {"VirtualNetwork": inside, "Internet": inside, "AzureLoadBalancer": [cloud.HOST_ADDRESS], "*": []}
+    tags |= {tag: [cloud.SERVICES_ADDRESS] for tag in AZURE_SERVICE_TAGS}
+
+    def between(source: str, destination: str) -> Iterator[str]:
+        for version in _FAMILIES:
+            sides = (("saddr", source), ("daddr", destination))
+            matches = [_among(version, side, tags.get(end, [end]), end in ("Internet", "*")) for side, end in sides]
+            if all(matches):
+                yield " ".join(dict.fromkeys(map(str, matches)))
 
     def port_ranges(side: str, listed: list[str]) -> str:
         return "" if "*" in listed else f"th {side} {{ {', '.join(listed)} }}"
@@ -100,10 +124,10 @@ def _security_group(rules: Sequence[Document], direction: str, inside: list[str]
             verdict = "return" if given["access"] == "Allow" else "drop"
             for origin in rule_values(rule, "sourceAddressPrefix"):
                 for destination in rule_values(rule, "destinationAddressPrefix"):
-                    between = f"{addresses('saddr', origin)} {addresses('daddr', destination)}"
-                    yield f"{between} {protocol} {source} {target} {verdict}"
+                    yield from (
+                        f"{ends} {protocol} {source} {target} {verdict}" for ends in between(origin, destination)
+                    )
     # Azure's default rules.
-    yield f"{addresses('saddr', 'VirtualNetwork')} {addresses('daddr', 'VirtualNetwork')} return"
-    also = addresses("saddr", "AzureLoadBalancer") if direction == "Inbound" else addresses("daddr", "Internet")
-    yield f"{also} return"
+    also = ("AzureLoadBalancer", "*") if direction == "Inbound" else ("*", "Internet")
+    yield from (f"{ends} return" for ends in (*between("VirtualNetwork", "VirtualNetwork"), *between(*also)))
     yield "drop"

@@ -14,11 +14,12 @@ from ..azure.errors import AzureError
 from ..azure.topology import Port
 from ..commands import run
 from ..processes import first_child
+from ..supply.flatcar import ensure_flatcar
 from .cgroups import LabCgroups
 from .disks import Disks
 from .fabric import Fabric
 from .namespaces import ip, short_name
-from .provisioning import provision
+from .provisioning import PROVISIONED, is_flatcar, provision
 
 _OS_DISK_GB = 30
 _BOOT_SECONDS = 240
@@ -45,6 +46,7 @@ class Machine:
         self._id = port.machine["id"]
         self._name = f"m{short_name(self._id)}"
         self._console = site.logs / f"{port.machine['name']}.log"
+        self._sign_of_life = "dbus/system_bus_socket" if is_flatcar(port.machine) else "cloud-init/.instance-id"
         with ExitStack() as stack:
             self._undo = stack
             folder = self._mount_root(port)
@@ -77,10 +79,12 @@ class Machine:
         for name in ("upper", "work", "containerd", "kubelet"):
             (folder / "disk" / name).mkdir(exist_ok=True)
         layers = f"lowerdir={folder}/image,upperdir={folder}/disk/upper,workdir={folder}/disk/work"
-        self._mount(folder / "image", "--bind", "-o", "ro", self._site.image)
+        self._mount(
+            folder / "image", "--bind", "-o", "ro", ensure_flatcar() if is_flatcar(port.machine) else self._site.image
+        )
         self._mount(folder / "root", "--types", "overlay", "-o", layers, "overlay")
-        if not (folder / "root/var/lib/cloud/instances").is_dir():
-            provision(folder / "root", port.machine)
+        if not (folder / "root" / PROVISIONED).exists():
+            provision(folder / "root", port)
         return folder
 
     def _mount(self, target: Path, *arguments: str | Path) -> None:
@@ -114,7 +118,7 @@ class Machine:
         while self._process.poll() is None and time.monotonic() < deadline:
             leader = first_child(self._process.pid)
             with suppress(OSError):
-                if leader and Path(f"/proc/{leader}/root/run/cloud-init/.instance-id").exists():
+                if leader and Path(f"/proc/{leader}/root/run/{self._sign_of_life}").exists():
                     return leader
             time.sleep(0.2)
         console = self._console.read_text(errors="replace")[-1500:]

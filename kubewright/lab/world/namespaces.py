@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .. import cloud
+from .. import cloud, surroundings
 from ..commands import run
 from ..errors import LabError
 
 _CLONE_NEWNET = 0x40000000
+HAS_IPV6 = Path("/proc/sys/net/ipv6").exists()
 
 
 def short_name(resource_id: str) -> str:
@@ -37,7 +38,13 @@ def furnish_seal() -> None:
         resolver.parent.mkdir(parents=True, exist_ok=True)
         resolver.touch()
     run("mount", "--bind", own_resolver, resolver)
-    ip(["link set lo up", *(f"address add {a}/32 dev lo" for a in (cloud.SERVICES_ADDRESS, cloud.CLIENT_ADDRESS))])
+    own = [cloud.SERVICES_ADDRESS, cloud.MIRROR_ADDRESS, cloud.PROXY_ADDRESS, cloud.CLIENT_ADDRESS]
+    ip(
+        [
+            "link set lo up",
+            *(f"address add {one} dev lo" for one in (*own, *[surroundings.IPV6_CLIENT_ADDRESS] * HAS_IPV6)),
+        ]
+    )
     make_router()
 
 
@@ -45,10 +52,13 @@ def make_router() -> None:
     """For the calling thread's network namespace. New namespaces copy these settings from the host's."""
     for name, value in (("ip_forward", 1), ("conf/all/rp_filter", 0), ("conf/default/rp_filter", 0)):
         Path("/proc/sys/net/ipv4", name).write_text(str(value))
+    if HAS_IPV6:
+        Path("/proc/sys/net/ipv6/conf/all/forwarding").write_text("1")
 
 
-def ip(commands: Iterable[str], namespace: str | None = None) -> None:
-    run("ip", *(["-netns", namespace] if namespace else []), "-batch", "-", text_in="".join(f"{c}\n" for c in commands))
+def ip(commands: Iterable[str], namespace: str | None = None, *options: str) -> None:
+    where = ["-netns", namespace] if namespace else []
+    run("ip", *where, *options, "-batch", "-", text_in="".join(f"{command}\n" for command in commands))
 
 
 @contextmanager

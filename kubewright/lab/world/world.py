@@ -67,6 +67,8 @@ class World:
                 refuse_foreign_endpoints(f"The custom data of {node}", document)
             if is_arm(size_of(port.machine)):
                 raise not_modelled("booting an Arm machine, only its resources, with --no-boot")
+            if dig(port.machine, "properties.osProfile.windowsConfiguration"):
+                raise not_modelled("booting a Windows machine, only its resources, with --no-boot or a count of 0")
             announce(self._folder, node, "Booting")
             disks = {lun: self._site.disks.device(*disk) for lun, disk in self._data_disks(port.machine).items()}
             fabric = self._fabrics[port.vnet_id]

@@ -10,9 +10,13 @@ http() {
 }
 
 try_fetch() {
-  local url=$1 output=$2 result=0
-  # A query may be a secret, so it is in no message and on no command line.
-  http "$output" --location --globoff --config <(printf 'url = %s\n' "$url${3:+?$3}") || result=$?
+  local url=$1 output=$2 result=0 target=("$1")
+  if [[ -n ${3:-} ]]; then
+    # A query may be a secret, so it is in no message and on no command line.
+    printf 'url = %s\n' "$url?$3" >"$RUN/url"
+    target=(--config "$RUN/url")
+  fi
+  http "$output" --location --globoff "${target[@]}" || result=$?
   case $result in
     0) ;;
     60) fail "The TLS certificate of $url is not trusted." \

@@ -4,7 +4,7 @@ import json
 import socket
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from ipaddress import IPv4Network
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
 from .clients import Azure, CallError, Json, Kubernetes, now
@@ -56,46 +56,47 @@ class Controller:
         return True
 
     def _allocate(self, nodes: list[Json]) -> None:
-        taken = {node["spec"].get("podCIDR") for node in nodes}
-        ranges = map(str, IPv4Network(self._flags["cluster-cidr"]).subnets(new_prefix=24))
-        free = (pods for pods in ranges if pods not in taken)
-        for node, pods in zip((node for node in nodes if "podCIDR" not in node["spec"]), free, strict=False):
-            node["spec"]["podCIDR"] = pods
-            change = {"spec": {"podCIDR": pods, "podCIDRs": [pods]}}
-            self._kubernetes.call("PATCH", f"/api/v1/nodes/{node['metadata']['name']}", change)
+        taken = {pods for node in nodes for pods in node["spec"].get("podCIDRs", ())}
+        parts = [map(str, pods.subnets(new_prefix=24 if pods.version == 4 else 64)) for pods in self._pods()]
+        free = zip(*((pods for pods in each if pods not in taken) for each in parts), strict=False)
+        for node, ranges in zip((node for node in nodes if "podCIDR" not in node["spec"]), free, strict=False):
+            change = {"podCIDR": ranges[0], "podCIDRs": list(ranges)}
+            node["spec"] |= change
+            self._kubernetes.call("PATCH", f"/api/v1/nodes/{node['metadata']['name']}", {"spec": change})
+
+    def _pods(self) -> list[IPv4Network | IPv6Network]:
+        return [ip_network(text) for text in self._flags["cluster-cidr"].split(",")]
 
     def _route(self, nodes: list[Json]) -> None:
         path = self._azure.resource(
             "routeTableResourceGroup", f"Microsoft.Network/routeTables/{self._config['routeTableName']}"
         )
         table = self._azure.call("GET", path)
-        routed = {node["metadata"]["name"]: node for node in nodes if "podCIDR" in node["spec"]}
-        pods = IPv4Network(self._flags["cluster-cidr"])
+        owners = {pods: node["metadata"]["name"] for node in nodes for pods in node["spec"].get("podCIDRs", ())}
         live = table["properties"]["routes"]
         kept = [
             route
             for route in live
-            if not IPv4Network(prefix := route["properties"]["addressPrefix"]).subnet_of(pods)
-            or routed.get(route["name"], {}).get("spec", {}).get("podCIDR") == prefix
+            if not any(ip_network(route["properties"]["addressPrefix"])[-1] in pods for pods in self._pods())
+            or owners.get(route["properties"]["addressPrefix"]) == route["name"].partition("____")[0]
         ]
-        missing = sorted(routed.keys() - {route["name"] for route in kept})
-        added = [self._new_route(name, routed[name]["spec"]["podCIDR"]) for name in missing]
+        missing = sorted(owners.keys() - {route["properties"]["addressPrefix"] for route in kept})
+        added = [self._new_route(owners[pods], pods) for pods in missing]
         if added or kept != live:
             self._azure.call("PUT", path, table | {"properties": table["properties"] | {"routes": kept + added}})
             print(f"Routed {missing}")
             return
-        for name, node in routed.items():
-            if (
-                _condition(node, "NetworkUnavailable") != "False"
-                and table["properties"]["provisioningState"] == "Succeeded"
-            ):
-                self._kubernetes.set_network_unavailable(name, False, "RouteCreated")
+        for node in nodes:
+            is_routed = "podCIDR" in node["spec"] and table["properties"]["provisioningState"] == "Succeeded"
+            if is_routed and _condition(node, "NetworkUnavailable") != "False":
+                self._kubernetes.set_network_unavailable(node["metadata"]["name"], False, "RouteCreated")
 
     def _new_route(self, node: str, pods: str) -> Json:
         nic = self._azure.call("GET", self._machine(node)["properties"]["networkProfile"]["networkInterfaces"][0]["id"])
-        address = nic["properties"]["ipConfigurations"][0]["properties"]["privateIPAddress"]
+        addresses = (entry["properties"]["privateIPAddress"] for entry in nic["properties"]["ipConfigurations"])
+        address = next(address for address in addresses if (":" in address) == (":" in pods))
         return {
-            "name": node,
+            "name": f"{node}____ipv6" if ":" in pods else node,
             "properties": {"addressPrefix": pods, "nextHopType": "VirtualAppliance", "nextHopIpAddress": address},
         }
 

@@ -20,11 +20,16 @@ class NodeManager:
         if not any(taint["key"] == UNINITIALIZED for taint in taints):
             return 15
         instance = metadata("instance")
-        compute, address = instance["compute"], instance["network"]["interface"][0]["ipv4"]["ipAddress"][0]
+        compute, interface = instance["compute"], instance["network"]["interface"][0]
+        own = [entry["privateIpAddress"] for family in ("ipv4", "ipv6") for entry in interface[family]["ipAddress"][:1]]
+        # The kubelet's --node-ip, which must be among them.
+        given = node["metadata"]["annotations"].get("alpha.kubernetes.io/provided-node-ip", own[0]).split(",")
+        if not set(given) <= set(own):
+            raise OSError(f"{given} are not this machine's addresses")
         if self._waits_for_routes:
             self._kubernetes.set_network_unavailable(self._name, True, "NodeInitialization")
         addresses = [
-            {"type": "InternalIP", "address": address["privateIpAddress"]},
+            *({"type": "InternalIP", "address": address} for address in given),
             {"type": "Hostname", "address": self._name},
         ]
         node = self._kubernetes.call("PATCH", f"{path}/status", {"status": {"addresses": addresses}})

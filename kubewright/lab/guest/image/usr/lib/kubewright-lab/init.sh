@@ -28,4 +28,16 @@ for unit in systemd-networkd{,-wait-online}.service systemd-networkd.socket apt-
   ln -sf /dev/null "/etc/systemd/system/$unit"
 done
 
+# Flatcar: Ignition runs once, the guest agent makes the account, and /usr is read-only.
+if [[ -e /usr/lib/ignition-apply ]]; then
+  if [[ -e /var/lib/kubewright-lab/ignition.json ]]; then
+    container=lab /usr/lib/ignition-apply --offline /var/lib/kubewright-lab/ignition.json
+    awk '$1 == "enable" { print $2 }' /etc/systemd/system-preset/*ignition.preset | xargs --no-run-if-empty systemctl --root / enable
+    useradd --create-home "$(</var/lib/kubewright-lab/admin)"
+    rm /var/lib/kubewright-lab/ignition.json
+  fi
+  mount --bind /usr /usr
+  mount -o remount,bind,ro /usr
+fi
+
 exec /usr/lib/systemd/systemd
