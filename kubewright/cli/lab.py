@@ -14,6 +14,9 @@ from .current_lab import current_lab, existing_lab
 from .subnets import Subnets, parse_subnets
 
 if TYPE_CHECKING:
+    from kubewright.lab.session import Lab
+    from kubewright.plan.types import Plan
+
     from .rehearsal import Rehearsal
 
 app = typer.Typer(
@@ -26,7 +29,9 @@ Stack = Annotated[
     str | None, typer.Option(metavar="NAME", help="A stack of this project. The last choice, or dev, if unset.")
 ]
 NoBoot = Annotated[bool, typer.Option("--no-boot", help="Resources only: no machines, and no need for root.")]
-Charts = Annotated[Path | None, typer.Option(metavar="DIR", help="Real charts, unpacked, to use for the stand-ins.")]
+Charts = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Unpacked charts: the cloud provider's, and your own.")
+]
 Words = Annotated[list[str], typer.Argument(metavar="ARGS...")]
 _PASS_THROUGH = {"ignore_unknown_options": True, "allow_interspersed_args": False, "help_option_names": []}
 
@@ -45,11 +50,12 @@ def up(
 ) -> None:
     """Run `pulumi up` against the lab. Run it again to apply a changed model."""
     lab, rehearsal = current_lab(), _choose(model, stack)
-    version = rehearsal.kubernetes_version(parse_subnets(subnets))
+    plan = _plan(rehearsal, subnets)
     lab.open()
     lab.choose_mode(no_boot)
     if lab.boots:
-        lab.stock(version)
+        lab.stock(plan.software.kubernetes)
+    _stock_charts(lab, plan, charts)
     rehearsal.configure(lab, parse_subnets(subnets), charts)
     lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
     if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True):
@@ -73,7 +79,9 @@ def preview(
 ) -> None:
     """Run `pulumi preview` against the lab. It boots nothing, and the lab keeps the config of the last `lab up`."""
     lab, rehearsal = current_lab(), _choose(model, stack)
-    rehearsal.kubernetes_version(parse_subnets(subnets))
+    plan = _plan(rehearsal, subnets)
+    lab.open()
+    _stock_charts(lab, plan, None)
     saved = lab.engine.read_config()
     rehearsal.configure(lab, parse_subnets(subnets), None)
     try:
@@ -82,6 +90,19 @@ def preview(
         if saved:
             lab.engine.restore_config(saved)
     raise typer.Exit(bool(status))
+
+
+@app.command("charts")
+def try_real_charts(
+    charts: Annotated[Path, typer.Argument(metavar="DIR", help="The charts, unpacked, each in a folder of its name.")],
+    model: Model = None,
+    stack: Stack = None,
+    subnets: Subnets = None,
+) -> None:
+    """Render each add-on's real chart with Helm, and give it to a real API server as a dry run. It boots nothing."""
+    from .chart_trials import try_charts
+
+    raise typer.Exit(not try_charts(_plan(_choose(model, stack), subnets), charts))
 
 
 @app.command()
@@ -134,3 +155,21 @@ def _choose(model: Path | None, stack: str | None) -> "Rehearsal":
         last = current_lab().last_choice()
         model, stack = Path(last["model"]) if last.get("model") else None, last.get("stack")
     return Rehearsal.of_model(model) if model else Rehearsal.of_stack(stack or "dev")
+
+
+def _plan(rehearsal: "Rehearsal", subnets: list[str] | None) -> "Plan":
+    """Raises ModelError for a bad model, before the lab has made or fetched anything."""
+    from kubewright.review import review, stated_subnets
+
+    return review(rehearsal.source, rehearsal.location, read_vnet=stated_subnets(parse_subnets(subnets))).plan
+
+
+def _stock_charts(lab: "Lab", plan: "Plan", charts: Path | None) -> None:
+    from kubewright.lab.supply.addon_charts import WantedChart
+
+    wanted = {
+        release.listed_as: WantedChart(release.chart.name, release.chart.url, is_own=not release.addon)
+        for release in plan.addons.releases
+        if release.chart
+    }
+    lab.stock_charts(wanted, charts)

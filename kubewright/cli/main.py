@@ -7,7 +7,7 @@ import typer
 from kubewright.lab.errors import LabError
 from kubewright.model.problems import ModelError
 
-from . import lab, models
+from . import lab, mirror_list, models
 from .messages import print_problems
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(models.app)
+app.add_typer(mirror_list.app)
 app.add_typer(lab.app, name="lab")
 
 

@@ -1,5 +1,6 @@
 """The lab's identity as a cloud. Its addresses are from the ranges reserved for documentation, its names from .test."""
 
+from collections.abc import Mapping
 from ipaddress import IPv4Network
 from typing import Any
 
@@ -31,7 +32,7 @@ PUBLIC_ADDRESSES = IPv4Network("203.0.113.0/24")
 OWN_RANGES = (IPv4Network("192.0.2.0/24"), IPv4Network("198.51.100.0/24"), PUBLIC_ADDRESSES)
 
 
-def model_settings(root_certificate: str, chart_digest: str) -> dict[str, Any]:
+def model_settings(root_certificate: str, chart_digest: str, addon_digests: Mapping[str, str]) -> dict[str, Any]:
     """All that the lab changes in a model: what a user of a sovereign or closed cloud would set too."""
     environment = {
         "name": NAME,
@@ -53,7 +54,10 @@ def model_settings(root_certificate: str, chart_digest: str) -> dict[str, Any]:
                 "registries": dict.fromkeys(MIRRORED_REGISTRIES, f"https://{MIRROR_HOST}"),
             },
             "orchestratorProfile": {
-                "kubernetesConfig": {"downloads": {"cloudProviderChart": {"sha256": chart_digest}}}
+                "kubernetesConfig": {
+                    "downloads": {"cloudProviderChart": {"sha256": chart_digest}},
+                    "addons": [{"name": name, "chart": {"sha256": digest}} for name, digest in addon_digests.items()],
+                }
             },
         }
     }

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from . import cloud
-from .azure.documents import DISK, VM, VNET
+from .azure.documents import DISK, NIC, VM, VNET
 from .azure.hardware import NoHardware
 from .azure.store import Store
 from .control import Client, serving
@@ -24,7 +24,8 @@ from .progress import following, say
 from .seal import Seal, require_host_support, why_machines_cannot_boot
 from .seeding import seed_vnet
 from .services.certificates import ensure_certificates
-from .supply.chart import package_chart
+from .supply.addon_charts import ChartShelf, WantedChart
+from .supply.chart import find_real_chart, package_chart
 from .supply.debian import ensure_debian
 from .supply.mirror import ensure_mirror
 from .supply.programs import ensure_kubernetes
@@ -67,12 +68,17 @@ class Lab:
             root.mkdir(parents=True, exist_ok=True)
             root.chmod(0o700)
             write_json(self.folder.settings, {})
-        if charts or not self.folder.chart.exists():
-            self.folder.chart.write_bytes(package_chart(charts))
-            self._change_settings(real_chart=bool(charts))
-        return cloud.model_settings(
-            ensure_certificates(root), hashlib.sha256(self.folder.chart.read_bytes()).hexdigest()
-        )
+        real = find_real_chart(charts)
+        if real or not self.folder.chart.exists():
+            self.folder.chart.write_bytes(package_chart(real))
+            self._change_settings(real_chart=bool(real))
+        digest = hashlib.sha256(self.folder.chart.read_bytes()).hexdigest()
+        return cloud.model_settings(ensure_certificates(root), digest, self._settings().get("addon_digests", {}))
+
+    def stock_charts(self, wanted: Mapping[str, WantedChart], charts: Path | None) -> None:
+        """`wanted` is by the add-on's name in the model. `open` then gives each the digest of the mirror's chart."""
+        digests = ChartShelf(self.folder).stock(list(wanted.values()), charts)
+        self._change_settings(addon_digests={addon: digests[chart.name] for addon, chart in wanted.items()})
 
     def choose_mode(self, no_boot: bool) -> None:
         """A lab that holds VMs or disks stays as it was made, with machines or without."""
@@ -109,10 +115,12 @@ class Lab:
     def substitutes(self) -> str:
         if not self.boots:
             return "No machine was booted and no script was run: Azure's stand-in only accepted the resources."
+        has_pod_addresses = any(len(nic["properties"]["ipConfigurations"]) > 2 for nic in Store(self.folder).all(NIC))
         chart = "" if self._settings().get("real_chart") else ", and their chart"
         return (
             "The lab substituted Debian 13 for the image, its own builds of containerd, etcd and CoreDNS, "
             f"and stand-ins for the cloud controller and node manager{chart}."
+            f"{' Azure CNI was a stand-in too.' if has_pod_addresses else ''}{ChartShelf(self.folder).substitutes()}"
         )
 
     def pulumi(self, *arguments: str, as_progress: bool = False) -> int:

@@ -9,8 +9,8 @@ import yaml
 
 Verdict = Literal["honoured", "translated", "ignored", "dead", "unsupported"]
 
-ADDON = "addon"
-ADDON_SETTINGS = ("config", "containers", "pools", "data")
+# The fates of list items, which addon_checks.py applies.
+BY_NAME = ("addon.", "component.")
 
 _PREFIXES = {
     "O": ("properties.orchestratorProfile",),
@@ -20,7 +20,6 @@ _PREFIXES = {
     "R": ("properties.masterProfile", "properties.agentPoolProfiles[]"),
     "E": ("properties.customCloudProfile.environment",),
     "P": ("properties",),
-    "addon": (ADDON,),
 }
 
 
@@ -71,11 +70,7 @@ def load_fates() -> dict[str, Fate]:
     return fates
 
 
-def addon_fates() -> dict[str, Fate]:
-    return {path.partition(".")[2]: fate for path, fate in load_fates().items() if path.startswith(f"{ADDON}.")}
-
-
-def addon_state(addon: dict[str, object]) -> str:
-    if addon.get("enabled") is False:
-        return "off"
-    return "configured" if any(addon.get(key) for key in ADDON_SETTINGS) else "on"
+def addon_fates(kind: str = "addon") -> dict[str, Fate]:
+    """By the name of an add-on, or of a component."""
+    steps = ((path.split("."), fate) for path, fate in load_fates().items())
+    return {path[1]: fate for path, fate in steps if path[0] == kind and len(path) == 2}

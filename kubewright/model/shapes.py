@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
 
-from .fates import ADDON, ADDON_SETTINGS, Fate, load_fates
+from .fates import BY_NAME, Fate, load_fates
 from .fields import Section, is_required
 from .schema import ApiModel
 
@@ -27,7 +27,7 @@ class Shape:
 def model_shape() -> Shape:
     root = _shape(ApiModel)
     for path, fate in load_fates().items():
-        if path.startswith(f"{ADDON}."):
+        if path.startswith(BY_NAME):
             continue
         shape = root
         for step in path.split("."):
@@ -35,10 +35,6 @@ def model_shape() -> Shape:
             shape = shape.fields.setdefault(step.removesuffix("[]"), Shape("opaque"))
             shape = shape.item if step.endswith("[]") and shape.item else shape
         shape.fate = fate
-    addon = {"name": Shape("text"), "enabled": Shape("boolean"), "mode": Shape("text")}
-    addon |= {key: Shape("opaque") for key in ADDON_SETTINGS}
-    config = root.fields["properties"].fields["orchestratorProfile"].fields["kubernetesConfig"]
-    config.fields["addons"] = Shape("list", item=Shape("object", addon))
     _add_unread_role_settings(root.fields["properties"])
     return root
 

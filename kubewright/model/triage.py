@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from .fates import Fate, Verdict, addon_fates, addon_state
-from .normalize import suggestion
-from .problems import KUBERNETES, KeyPath, Problems
+from .fates import Fate, Verdict
+from .problems import KeyPath, Problems
 from .shapes import Shape, model_shape
 
 Judge = Callable[[KeyPath, Any, Fate, Verdict], bool]
@@ -40,8 +39,6 @@ def triage(data: dict[str, Any], problems: Problems) -> dict[str, Any]:
 def filter_by_fate(data: Any, keep: Judge, shape: Shape | None = None, path: KeyPath = ()) -> Any:
     """A copy without nulls or the fields for which `keep` says no. It is asked about all but honoured ones."""
     shape = shape or model_shape()
-    if isinstance(data, list) and path == (*KUBERNETES, "addons"):
-        return [addon for index, addon in enumerate(data) if _keeps_addon(addon or {}, keep, (*path, index))]
     if isinstance(data, list) and shape.item:
         return [filter_by_fate(item, keep, shape.item, (*path, index)) for index, item in enumerate(data)]
     if not isinstance(data, dict) or shape.kind == "opaque":
@@ -57,21 +54,6 @@ def filter_by_fate(data: Any, keep: Judge, shape: Shape | None = None, path: Key
         elif verdict == "translated" and (successor := child.fate.successor_of(value)):
             kept[key] = successor
     return kept
-
-
-def _keeps_addon(addon: dict[str, Any], keep: Judge, path: KeyPath) -> bool:
-    name, fates = addon.get("name") or "", addon_fates()
-    if name.lower() not in fates:
-        close = suggestion(name, fates)
-        unknown = Fate(
-            "aks-engine had no such add-on.", "dead", f"Did you mean {close}?" if close else "", values=(name,)
-        )
-        return keep((*path, "name"), name, unknown, "dead")
-    if not isinstance(addon.get("enabled"), bool | None):
-        unclear = Fate("It is neither on nor off.", "dead", "Use true or false.")
-        return keep((*path, "enabled"), addon["enabled"], unclear, "dead")
-    verdict = fates[name.lower()].verdict(addon_state(addon))
-    return verdict == "honoured" or keep((*path, "name"), name, fates[name.lower()], verdict)
 
 
 def _schema_part(data: Any, shape: Shape, path: KeyPath, problems: Problems) -> Any:

@@ -1,25 +1,42 @@
 """The bundle that installs the add-ons and lets the pools join."""
 
+from kubewright.plan.addon_types import Stage
+from kubewright.plan.names import digest
 from kubewright.plan.network_types import joined
 from kubewright.plan.types import Plan
 
 from .assets import as_json
 from .bundles import Bundle, make_bundle, master_list
-from .cloud_provider_chart import chart_values
 from .kubeadm import kubeadm_files
+from .patches import kubeadm_addon_patch
+from .releases import HELM_LIBRARIES, release_files, release_list
+
+_STAGES: tuple[Stage, ...] = ("network", "system")
 
 
 def admit_bundle(plan: Plan) -> Bundle:
+    # Azure's resolver has only IPv4.
+    dns_on_host = plan.pod_network.families == (6,)
     document = {
         "masters": master_list(plan),
         "dnsAddress": str(plan.addresses.dns),
+        "dnsOnHost": dns_on_host,
+        "releases": release_list(plan, _STAGES),
+        "wantedReleases": [f"{release.namespace}/{release.name}" for release in plan.addons.releases],
     }
+    proxy = kube_proxy_config(plan)
+    # kube-proxy's pods must restart when its settings change.
+    restart = {"annotations": {"kubewright.io/digest": digest(proxy)[:16]}}
     # The add-on phases need a node in their configuration, and use nothing of it.
     files = kubeadm_files(plan, plan.masters.slots[0]) | {
-        "kubeadm/kube-proxy.json": kube_proxy_config(plan),
-        "values/cloud-provider-azure.json": as_json(chart_values(plan)),
+        "kubeadm/kube-proxy.json": proxy,
+        "patches/kube-proxy.json": as_json(kubeadm_addon_patch(plan, "kube-proxy", {"metadata": restart})),
+        "patches/coredns.json": as_json(
+            kubeadm_addon_patch(plan, "coredns", {"spec": {"hostNetwork": True}} if dns_on_host else {})
+        ),
     }
-    return make_bundle("admit", ("kube",), plan, plan.masters.machine, document, files)
+    files |= release_files(plan, _STAGES)
+    return make_bundle("admit", HELM_LIBRARIES, plan, plan.masters.machine, document, files, plan.bootstrap_seconds)
 
 
 def kube_proxy_config(plan: Plan) -> str:
@@ -32,5 +49,6 @@ def kube_proxy_config(plan: Plan) -> str:
             **({"clusterCIDR": joined(plan.addresses.pods)} if plan.addresses.pods else by_link),
             "bindAddress": "::" if plan.pod_network.families == (6,) else "0.0.0.0",
             "mode": plan.control_plane.proxy_mode,
+            **plan.addons.kube_proxy,
         }
     )

@@ -1,32 +1,45 @@
-"""The bundle that sizes the pools, empties the old ones and checks every node."""
+"""The bundle that sizes the pools, empties the old ones, installs what needs agents, and checks every node."""
 
-from kubewright.plan.types import POOL_TAG, Plan
+from dataclasses import asdict
 
+from kubewright.plan.addon_types import Stage
+from kubewright.plan.catalog import catalog
+from kubewright.plan.types import POOL_TAG, Plan, Pool
+
+from .autoscaler import template_tags
 from .bundles import Bundle, azure_document, make_bundle, master_list
+from .releases import HELM_LIBRARIES, release_files, release_list
 
 _VM_BOOT_SECONDS = 300
-_LIBRARIES = ("metadata", "azure", "kube", "scale_sets")
+_LIBRARIES = ("metadata", "azure", "scale_sets", "autoscaling", "system_pods", *HELM_LIBRARIES)
+_STAGES: tuple[Stage, ...] = ("scaling", "workloads")
 
 
 def retire_bundle(plan: Plan) -> Bundle:
     join_seconds = plan.bootstrap_seconds + _VM_BOOT_SECONDS
-    pools = [
-        {
-            "name": p.name,
-            "set": p.set_name,
-            "vms": p.vm_names,
-            "count": p.count,
-            "labels": p.api_labels,
-            "tags": p.machine.tags,
-        }
-        for p in plan.pools
-    ]
+    usual = (catalog()["addons"].get(release.addon, {}) for release in plan.addons.releases)
     document = azure_document(plan) | {
         "masters": master_list(plan),
-        "pools": pools,
+        "pools": [_pool(plan, pool) for pool in plan.pools],
         "poolTag": POOL_TAG,
         "joinSeconds": join_seconds,
         "drainSeconds": plan.drain_seconds,
+        "releases": release_list(plan, _STAGES),
+        "operatedNamespaces": [entry["operatedNamespace"] for entry in usual if "operatedNamespace" in entry],
     }
     extra_seconds = plan.bootstrap_seconds + join_seconds + plan.drain_seconds
-    return make_bundle("retire", _LIBRARIES, plan, plan.masters.machine, document, {}, extra_seconds)
+    files = release_files(plan, _STAGES)
+    return make_bundle("retire", _LIBRARIES, plan, plan.masters.machine, document, files, extra_seconds)
+
+
+def _pool(plan: Plan, pool: Pool) -> dict[str, object]:
+    limits = plan.addons.limits.get(pool.name)
+    return {
+        "name": pool.name,
+        "set": pool.set_name,
+        "vms": pool.vm_names,
+        "count": pool.count,
+        "limits": limits and asdict(limits),
+        "labels": pool.api_labels,
+        "tags": {**pool.machine.tags, **(template_tags(pool) if limits else {})},
+    }

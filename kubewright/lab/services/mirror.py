@@ -6,6 +6,7 @@ from typing import Any
 
 from ..faults import Faults
 from ..folder import LabFolder, read_json
+from ..supply.addon_charts import ChartShelf
 from ..supply.cache import blob_path
 from .web import Request, Response
 
@@ -25,7 +26,8 @@ def answer_mirror(folder: LabFolder, request: Request) -> Response:
         return _registry({k: v for index in indexes for k, v in index["images"].items()}, request)
     path = request.path.removeprefix("/files/")
     files = [file for index in indexes for file in index["files"]]
-    response = Response(200, folder.chart) if re.fullmatch(_CHART, path) else _file(files, path)
+    chart = folder.chart if re.fullmatch(_CHART, path) else ChartShelf(folder).find(path)
+    response = Response(200, chart) if chart else _file(files, path)
     if isinstance(response.body, Path) and faults.applies("corrupt-download", path):
         return Response(200, b"A fault of the lab replaced this file.\n")
     return response

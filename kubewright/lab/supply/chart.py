@@ -9,9 +9,12 @@ from .archives import tar_gz, tree
 _NAME = "cloud-provider-azure"
 
 
-def package_chart(charts: Path | None) -> bytes:
-    """The stand-in, or the real chart from a folder of unpacked charts."""
-    folder = charts / _NAME if charts else GUEST_FILES / "chart"
-    if not (folder / "Chart.yaml").is_file():
-        raise LabError(f"{folder} is not a chart. --charts takes the folder that holds {_NAME}/Chart.yaml.")
-    return tar_gz(tree(folder, _NAME))
+def find_real_chart(charts: Path | None) -> Path | None:
+    """In a folder of unpacked charts, which may hold only others."""
+    if charts and not any(charts.glob("*/Chart.yaml")):
+        raise LabError(f"{charts} holds no chart. --charts takes the folder that holds {_NAME}/Chart.yaml, say.")
+    return charts / _NAME if charts and (charts / _NAME / "Chart.yaml").is_file() else None
+
+
+def package_chart(real: Path | None) -> bytes:
+    return tar_gz(tree(real or GUEST_FILES / "chart", _NAME))

@@ -3,6 +3,7 @@
 
 admit() {
   take_lock
+  trust_extra_certificates
   step addons "Registering the pools' tokens"
   if jq --exit-status '.tokens.items != []' "$BUNDLE/secrets.json" >/dev/null; then
     jq .tokens "$BUNDLE/secrets.json" >"$RUN/tokens.json"
@@ -11,12 +12,16 @@ admit() {
 
   for part in init cluster kube-proxy; do echo --- && cat "$BUNDLE/kubeadm/$part.json"; done >"$RUN/kubeadm.yaml"
   install_kube_proxy
-  install_cloud_provider
+  install_releases network
 
   step nodes "Waiting until the masters are usable" unready_system_pods
   wait_for "the masters" "Start any master that is stopped, or read the log below." masters_are_usable
   # Any earlier, and both replicas would go to the first master that became usable.
   install_coredns
+
+  set_deadline "$STEP_SECONDS"
+  remove_unwanted_releases
+  install_releases system
 }
 
 try_kubeadm_phase() {
@@ -28,10 +33,7 @@ install_kube_proxy() {
   step addons "Installing kube-proxy"
   wait_for "the API server" "Read the log below." try_kubeadm_phase upload-config kubeadm
   addon_objects kube-proxy
-  # kube-proxy's pods must restart when its settings change.
-  jq --arg digest "$(digest_of "$BUNDLE/kubeadm/kube-proxy.json")" \
-    '(.items[] | select(.kind == "DaemonSet")).spec.template.metadata.annotations["kubewright.io/digest"] = $digest' \
-    "$RUN/objects" >"$RUN/kube-proxy.json"
+  jq --slurp '{apiVersion: "v1", kind: "List", items: .}' "$RUN/objects" >"$RUN/kube-proxy.json"
   apply_file "$RUN/kube-proxy.json"
 }
 
@@ -40,7 +42,7 @@ try_addon_objects() {
   # kubeadm mixes its own remarks into the manifest, and leaves out the line break after a separator.
   sed --in-place --regexp-extended '/^\[patches\]/d; s/^---(.)/---\n\1/' "$RUN/addon.yaml"
   kube create --dry-run=client --output json --filename "$RUN/addon.yaml" >"$RUN/addon.json" || return
-  jq --slurp '{apiVersion: "v1", kind: "List", items: .}' "$RUN/addon.json" >"$RUN/objects"
+  jq --slurpfile patch "$BUNDLE/patches/$1.json" --from-file "$BUNDLE/helm/patch/patch.jq" "$RUN/addon.json" >"$RUN/objects"
 }
 
 # addon_objects NAME: leaves kubeadm's objects for that add-on in $RUN/objects.
@@ -53,30 +55,18 @@ try_read_coredns() {
 }
 
 # kubeadm would always put DNS at the range's tenth address. The Corefile and the replica count are the operator's
-# once they exist.
+# once they exist. On the host's network it must leave loopback to systemd-resolved.
 install_coredns() {
   step addons "Installing CoreDNS"
   addon_objects coredns
   wait_for "the API server" "Read the log below." try_read_coredns
-  jq --arg address "$(doc .dnsAddress)" --slurpfile live "$RUN/live" '
+  jq --slurp --slurpfile node "$BUNDLE/node.json" --slurpfile live "$RUN/live" '
     def live($kind): first($live[0].items[]? | select(.kind == $kind)) // null;
-    .items |= map(
-      if .kind == "Service" then .spec.clusterIP = $address | del(.metadata.resourceVersion)
+    {apiVersion: "v1", kind: "List", items: .} | .items |= map(
+      if .kind == "Service" then .spec.clusterIP = $node[0].dnsAddress | del(.metadata.resourceVersion)
       elif .kind == "Deployment" then .spec.replicas = (live("Deployment").spec.replicas // .spec.replicas)
       elif .kind == "ConfigMap" and live("ConfigMap") then empty
+      elif .kind == "ConfigMap" and $node[0].dnsOnHost then .data.Corefile |= sub("{\n"; "{\n    bind eth0\n")
       else . end)' "$RUN/objects" >"$RUN/coredns.json"
   apply_file "$RUN/coredns.json"
-}
-
-try_helm_upgrade() {
-  # A run that was killed leaves its revision pending, and Helm then refuses every later one.
-  kube delete secret --namespace kube-system \
-    --selector "owner=helm,name=$1,status in (pending-install,pending-upgrade,pending-rollback)" || return
-  helm upgrade --install --namespace kube-system --history-max 5 --values "$BUNDLE/values/$1.json" \
-    "$1" "/opt/kubewright/charts/$1.tgz"
-}
-
-install_cloud_provider() {
-  step addons "Installing the cloud controller and node manager"
-  wait_for "Helm" "Read the log below." try_helm_upgrade cloud-provider-azure
 }

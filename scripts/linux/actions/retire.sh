@@ -6,11 +6,12 @@ retire() {
   local pools scaled unwanted pool name
   take_lock
   trust_extra_certificates
-  mapfile -t pools < <(doc_items .pools)
-  mapfile -t scaled < <(doc_items '(.pools | map(select(.vms | not)))')
 
   step azure "Listing scale sets"
   wait_for "Azure" "$AZURE_ADVICE" arm_list "$(compute_url virtualMachineScaleSets)" "$RUN/scale-sets"
+  doc_items .pools | while read -r pool; do with_live_count "$pool"; done >"$RUN/pools"
+  mapfile -t pools <"$RUN/pools"
+  mapfile -t scaled < <(jq --compact-output 'select(.vms | not)' "$RUN/pools")
   wait_for "the API server" "Read the log below." try_read_reported
   for pool in "${scaled[@]}"; do grow_pool "$pool"; done
   choose_single_vms true
@@ -19,6 +20,9 @@ retire() {
   # An instance's own report says more than a time-out here would, so it gets the time to make one.
   set_deadline "$(doc .joinSeconds)"
   for pool in "${pools[@]}"; do wait_for_pool "$pool"; done
+
+  set_deadline "$STEP_SECONDS"
+  point_autoscaler
 
   set_deadline "$(doc .drainSeconds)"
   mapfile -t unwanted < <(unwanted_scale_sets)
@@ -36,6 +40,8 @@ retire() {
 
   set_deadline "$STEP_SECONDS"
   revoke_unwanted_tokens
+  install_releases workloads
+  apply_initial_manifest
   step nodes "Checking the masters" unready_system_pods
   wait_for "the masters" "Start any master that is stopped, or read the log below." masters_are_usable
   check_system_pods
@@ -51,7 +57,7 @@ grow_pool() {
   remove_chosen "$name"
   wait_for "Azure" "$AZURE_ADVICE" try_update_scale_set "$name" "$count" "$(field "$1" .tags)"
   read_instances "$name"
-  select_instances ".[:$count]"
+  select_instances ".[:$(kept_count "$1")]"
   wait_for "Azure" "$AZURE_ADVICE" try_start_evicted "$name"
   wait_for "the API server" "Read the log below." try_uncordon_kept
 }
@@ -70,7 +76,7 @@ wait_for_pool() {
   local nodes
   step nodes "Waiting until pool $(field "$1" .name) is usable" unready_system_pods
   if [[ $(field "$1" .vms) == null ]]; then
-    wait_for "its nodes" "Read the log below." pool_has_usable "$(field "$1" .set)" "$(field "$1" .count)"
+    wait_for "its nodes" "Read the log below." scale_set_is_usable "$1"
     mapfile -t nodes < <(jq --raw-output '.[] | select(.fault == "").node' "$RUN/instances")
   else
     mapfile -t nodes < <(field "$1" '.vms[]')
@@ -87,7 +93,7 @@ shrink_pool() {
   local name
   name=$(field "$1" .set)
   read_instances "$name"
-  select_instances ".[$(field "$1" .count):]"
+  select_instances ".[$(kept_count "$1"):]"
   remove_chosen "$name"
 }
 
@@ -118,12 +124,4 @@ revoke_unwanted_tokens() {
   selector=$(doc '["kubewright.io/set", "kubewright.io/set!=\(.pools[].set)"] | join(",")')
   step addons "Revoking the tokens of retired pools"
   wait_for "the API server" "Read the log below." kube delete secret --namespace kube-system --selector "$selector"
-}
-
-check_system_pods() {
-  local workload
-  for workload in daemonset/kube-proxy daemonset/cloud-node-manager deployment/{cloud-controller-manager,coredns}; do
-    step addons "Checking ${workload#*/}" unready_system_pods
-    wait_for "its pods" "Read the log below." kube rollout status --namespace kube-system --timeout 10s "$workload"
-  done
 }

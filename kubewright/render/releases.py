@@ -1,0 +1,82 @@
+"""The part of a bundle that scripts/linux/lib/helm.sh reads."""
+
+from collections.abc import Callable, Collection
+
+from kubewright.plan.addon_types import Release, Stage
+from kubewright.plan.catalog import catalog
+from kubewright.plan.types import Plan
+
+from . import device_charts, network_charts, service_charts, storage_charts
+from .assets import as_json, script
+from .autoscaler import autoscaler_values
+from .cloud_provider_chart import cloud_provider_values
+from .patches import release_patch
+from .placement import Values
+
+HELM_LIBRARIES = ("kube", "charts", "helm")
+
+_VALUES: dict[str | None, Callable[[Plan, Release], Values]] = {
+    "azure-cloud-provider": cloud_provider_values,
+    "calico": network_charts.calico_values,
+    "cilium": network_charts.cilium_values,
+    "antrea": network_charts.antrea_values,
+    "flannel": network_charts.flannel_values,
+    "azuredisk-csi-driver": storage_charts.disk_values,
+    "azurefile-csi-driver": storage_charts.file_values,
+    "blob-csi-driver": storage_charts.blob_values,
+    "csi-driver-smb": storage_charts.smb_values,
+    "csi-secrets-store": storage_charts.secrets_store_values,
+    "coredns": service_charts.dns_autoscaler_values,
+    "metrics-server": service_charts.metrics_values,
+    "node-problem-detector": service_charts.problem_detector_values,
+    "workload-identity": service_charts.workload_identity_values,
+    "gatekeeper": service_charts.gatekeeper_values,
+    "nvidia-device-plugin": device_charts.gpu_values,
+    "cluster-autoscaler": autoscaler_values,
+}
+_OBJECTS: dict[str | None, Callable[[Plan, Release], list[Values]]] = {
+    "azure-storage-classes": storage_charts.storage_classes,
+    "sgx-device-plugin": device_charts.sgx_objects,
+}
+
+
+def release_list(plan: Plan, stages: Collection[Stage]) -> list[Values]:
+    return [
+        {
+            "name": release.name,
+            "namespace": release.namespace,
+            "namespaceLabels": catalog()["addons"].get(release.addon, {}).get("namespaceLabels", {}),
+            "stage": release.stage,
+            "once": release.once,
+            "isManifest": bool(release.manifest) or release.addon in _OBJECTS,
+            "download": (chart := release.chart)
+            and {"url": chart.url, "sha256": chart.sha256, "checksums": chart.checksums},
+        }
+        for release in plan.addons.releases
+        if release.stage in stages
+    ]
+
+
+def release_files(plan: Plan, stages: Collection[Stage]) -> dict[str, str]:
+    files = {f"helm/patch/{name}": script(f"helm/patch/{name}") for name in ("plugin.yaml", "patch.sh", "patch.jq")}
+    for release in (release for release in plan.addons.releases if release.stage in stages):
+        folder, values, objects = f"releases/{release.name}", _VALUES.get(release.addon), _OBJECTS.get(release.addon)
+        files[f"{folder}/values.json"] = as_json(values(plan, release) if values else {})
+        files[f"{folder}/patch.json"] = as_json(release_patch(plan, release))
+        if objects:
+            files[f"{folder}/objects.json"] = as_json(
+                {"apiVersion": "v1", "kind": "List", "items": objects(plan, release)}
+            )
+    return files
+
+
+def addon_secrets(plan: Plan) -> dict[str, dict[str, str]]:
+    """The model's own values and manifests, for the protected parameter of `admit` and of `retire`."""
+    given = {
+        release.name: {"values": release.given_values, "manifest": release.manifest}
+        for release in plan.addons.releases
+        if release.given_values or release.manifest
+    }
+    return given | (
+        {"cluster-init": {"manifest": plan.addons.initial_manifest}} if plan.addons.initial_manifest else {}
+    )

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Pools whose size is the autoscaler's. Such a POOL has `limits`.
+
+# with_live_count POOL: prints it with the count that it must now reach.
+#
+# A set that takes over from another gets that one's live size. Any other keeps its own, and only as many of its nodes
+# are awaited as it started with, since the autoscaler may be adding or removing the rest.
+with_live_count() {
+  jq --compact-output --argjson pool "$1" --arg tag "$(doc .poolTag)" '
+    map(select(.tags[$tag] == $pool.name)) as $sets
+    | ($sets | map(select(.name == $pool.set).sku.capacity) | max // $pool.count) as $own
+    | ($sets | map(select(.name != $pool.set).sku.capacity) | max) as $old
+    | $pool | if .limits | not then .
+      else .count = ([.limits.least, ([.limits.most, $old // ([$own, .count] | min)] | min)] | max) end' "$RUN/scale-sets"
+}
+
+# kept_count POOL: as a jq expression over its instances. None of an autoscaled pool's is surplus.
+kept_count() {
+  field "$1" 'if .limits then "length" else .count end'
+}
+
+# scale_set_is_usable POOL: the autoscaler may have removed idle nodes since its count was chosen.
+scale_set_is_usable() {
+  local name count
+  name=$(field "$1" .set) count=$(field "$1" .count)
+  if [[ $(field "$1" .limits) != null ]]; then
+    arm GET "$(scale_set_url "$name")" || return
+    count=$(jq --argjson pool "$1" '[$pool.limits.least, ([$pool.count, .sku.capacity] | min)] | max' "$RUN/arm")
+  fi
+  pool_has_usable "$name" "$count"
+}
+
+# Only once the new sets are usable, or it would take their nodes for failed ones. Before any drain, or it would answer
+# the evicted pods by growing a set that is being retired.
+point_autoscaler() {
+  doc 'any(.releases[]; .stage == "scaling")' >/dev/null || return 0
+  install_releases scaling
+  step addons "Waiting for the autoscaler" failing_system_pod
+  wait_for "its pod" "Read the log below." system_pods_are_sound --namespace kube-system --selector "$SYSTEM_LABEL=cluster-autoscaler"
+}
