@@ -31,7 +31,6 @@ SYSTEM_FAULTS='
 # system_pods_are_sound KUBECTL-ARGUMENT...: leaves NAMESPACE NAME CONTAINER FAULT lines in $RUN/faults.
 system_pods_are_sound() {
   kube get deployments,daemonsets,pods --output json "$@" >"$RUN/system" || return
-  jq --exit-status '.items != []' "$RUN/system" >/dev/null || { echo "Nothing matches $*." && return 1; }
   jq --raw-output "$SYSTEM_FAULTS" "$RUN/system" >"$RUN/faults" || return
   [[ -s $RUN/faults ]] || return 0
   head -n 5 "$RUN/faults" | sed --regexp-extended 's/^(\S+) (\S+) - /\1\/\2 /; t end; s/^(\S+) (\S+) (\S+) /\3 in \1\/\2 /; :end; s/$/./'
@@ -51,6 +50,11 @@ check_system_pods() {
   wait_for "those pods" "Read the log below." system_pods_are_sound --all-namespaces --selector "$SYSTEM_LABEL"
   # What an operator makes bears no label of ours.
   for namespace in $(doc_items .operatedNamespaces | jq --raw-output .); do
-    wait_for "those pods" "Read the log below." system_pods_are_sound --namespace "$namespace"
+    wait_for "those pods" "Read the log below." operator_has_delivered "$namespace"
   done
+}
+
+operator_has_delivered() {
+  system_pods_are_sound --namespace "$1" || return
+  jq --exit-status '.items != []' "$RUN/system" >/dev/null || { echo "The operator has made nothing in $1." && return 1; }
 }
