@@ -4,7 +4,7 @@ import json
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from kubewright.lab.chart_check import Trial, Verdict, try_release
 from kubewright.lab.errors import LabError
@@ -53,7 +53,7 @@ def _other_images(release: Release, verdict: Verdict) -> list[str]:
     return sorted({*map(full_name, verdict.images)} - release_images(release))
 
 
-def _misfits(release: Release, patch: dict[str, list[dict[str, str]]], verdict: Verdict) -> Iterator[str]:
+def _misfits(release: Release, patch: dict[str, Any], verdict: Verdict) -> Iterator[str]:
     """Where what kubewright believes of a chart is not so."""
     usual = catalog()["addons"].get(release.addon, {})
     named = {*usual.get("containers", ()), *(rule["name"] for rule in patch["containers"])}

@@ -11,10 +11,10 @@ from kubewright.lab.progress import say
 
 from . import faults
 from .current_lab import current_lab, existing_lab
+from .lab_charts import check_bootable, stock_charts
 from .subnets import Subnets, parse_subnets
 
 if TYPE_CHECKING:
-    from kubewright.lab.session import Lab
     from kubewright.plan.types import Plan
 
     from .rehearsal import Rehearsal
@@ -54,8 +54,9 @@ def up(
     lab.open()
     lab.choose_mode(no_boot)
     if lab.boots:
+        check_bootable(plan)
         lab.stock(plan.software.kubernetes)
-    _stock_charts(lab, plan, charts)
+    stock_charts(lab, plan, charts)
     rehearsal.configure(lab, parse_subnets(subnets), charts)
     lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
     if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True):
@@ -81,7 +82,7 @@ def preview(
     lab, rehearsal = current_lab(), _choose(model, stack)
     plan = _plan(rehearsal, subnets)
     lab.open()
-    _stock_charts(lab, plan, None)
+    stock_charts(lab, plan, None)
     saved = lab.engine.read_config()
     rehearsal.configure(lab, parse_subnets(subnets), None)
     try:
@@ -162,14 +163,3 @@ def _plan(rehearsal: "Rehearsal", subnets: list[str] | None) -> "Plan":
     from kubewright.review import review, stated_subnets
 
     return review(rehearsal.source, rehearsal.location, read_vnet=stated_subnets(parse_subnets(subnets))).plan
-
-
-def _stock_charts(lab: "Lab", plan: "Plan", charts: Path | None) -> None:
-    from kubewright.lab.supply.addon_charts import WantedChart
-
-    wanted = {
-        release.listed_as: WantedChart(release.chart.name, release.chart.url, is_own=not release.addon)
-        for release in plan.addons.releases
-        if release.chart
-    }
-    lab.stock_charts(wanted, charts)

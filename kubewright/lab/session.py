@@ -7,7 +7,6 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from ipaddress import IPv4Network
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,6 @@ from .folder import LabFolder, read_json, write_json
 from .operations import Operations
 from .progress import following, say
 from .seal import Seal, require_host_support, why_machines_cannot_boot
-from .seeding import seed_vnet
 from .services.certificates import ensure_certificates
 from .supply.addon_charts import ChartShelf, WantedChart
 from .supply.chart import find_real_chart, package_chart
@@ -100,17 +98,6 @@ class Lab:
         debian = ensure_debian()
         mirrors = self._settings().get("mirrors", {}) | {kubernetes: str(ensure_mirror(debian, kubernetes))}
         self._change_settings(image=str(debian.root), mirrors=mirrors, kubernetes=kubernetes)
-
-    def seed(self, vnet_id: str, location: str, subnets: Mapping[str, IPv4Network]) -> None:
-        if Store(self.folder).find(vnet_id):
-            return
-        if not subnets:
-            raise LabError("The model names an existing VNet. Give each of its subnets as --subnet NAME=CIDR.")
-        with self._running():
-            seed_vnet(self._client.call, vnet_id, location, subnets)
-        say(
-            "The lab made the existing VNet, with a route table and a NAT gateway on its subnets. Yours needs them too."
-        )
 
     def substitutes(self) -> str:
         if not self.boots:

@@ -61,5 +61,5 @@ class Addons:
     overrides: tuple[Override, ...] = ()
     cloud_controller_flags: Mapping[str, str] = field(default_factory=dict)
     kube_proxy: Mapping[str, object] = field(default_factory=dict)
-    audit_policy: str | None = None
+    audit_policy: str | None = ""
     initial_manifest: str = field(default="", repr=False)

@@ -62,7 +62,7 @@ class _AddonPlanner:
             ),
             kube_proxy=plan_kube_proxy(self._entries.get("kube-proxy"), minor, problems),
             audit_policy=audit_policy(
-                self._entries.get("audit-policy"), dict(self._plan.control_plane.api_server_flags), problems
+                self._entries.get("audit-policy"), self._plan.control_plane.api_server_flags, problems
             ),
             initial_manifest=initial_manifest(model, problems),
         )

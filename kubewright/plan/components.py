@@ -1,6 +1,6 @@
 """What a model changes in the control plane's pods, kube-proxy and CoreDNS."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from kubewright.model.addon_entries import COMPONENTS, Entry, fate_of
 from kubewright.model.manifests import documents, manifest_objects, manifest_text
@@ -50,15 +50,15 @@ def initial_manifest(model: ApiModel, problems: Problems) -> str:
     return ""
 
 
-def audit_policy(entry: Entry | None, flags: dict[str, str], problems: Problems) -> str | None:
+def audit_policy(entry: Entry | None, flags: Collection[str], problems: Problems) -> str | None:
     """Blank for kubewright's own policy, and None for no audit log."""
-    if not entry or not entry.is_on:
-        return None
-    path, addon = entry.giving("data")
-    if "audit-policy-file" in flags:
-        problems.error((*path, "name"), "apiServerConfig names a policy too.", "Keep one of the two.", addon.name)
-    if not addon.data:
+    if not entry:
         return ""
+    path, addon = entry.giving("data")
+    if not entry.is_on or not addon.data:
+        return "" if entry.is_on else None
+    if "audit-policy-file" in flags:
+        problems.error((*path, "data"), "apiServerConfig names a policy too.", "Keep one of the two.")
     found = documents(manifest_text(addon.data), (*path, "data"), problems)
     if [(item.get("apiVersion"), item.get("kind"), bool(item.get("rules"))) for item in found] != [
         ("audit.k8s.io/v1", "Policy", True)

@@ -34,7 +34,9 @@ def release_patch(plan: Plan, release: Release) -> Values:
         )
     elif release.addon == AUTOSCALER:
         rules.append(_rule(AUTOSCALER, args=_arguments(autoscaler_flags(release)), hostPaths=[AZURE_JSON]))
-    workloads = {name: {"spec": {"strategy": ONE_BY_ONE}} for name in usual.get("onHostPorts", ())}
+    workloads: dict[str, dict[str, Values]] = {
+        name: {"spec": {"strategy": ONE_BY_ONE}} for name in usual.get("onHostPorts", ())
+    }
     # These read azure.json only as they start.
     restart = {"metadata": {"annotations": {"kubewright.io/azure-json": digest(azure_json(plan))[:16]}}}
     for name in usual.get("readers", ()):

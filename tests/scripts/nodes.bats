@@ -2,6 +2,7 @@ load helpers
 
 setup() {
   setup_node
+  echo '{"routedPods": true}' >"$BUNDLE/node.json"
 }
 
 # fault_of EDIT: what is wrong with a usable node after this jq edit.
@@ -22,6 +23,12 @@ fault_of() {
   [[ $(fault_of '.status.conditions[1].status = "True"') == *"no route"* ]]
   [[ $(fault_of 'del(.status.conditions[1])') == *"no route"* ]]
   [[ $(fault_of '.spec.taints += [{key: "node.cloudprovider.kubernetes.io/uninitialized"}]') == *"still tainted"* ]]
+}
+
+@test "where no route is needed, only a network that says it is unavailable is a fault" {
+  echo '{"routedPods": false}' >"$BUNDLE/node.json"
+  [[ -z $(fault_of 'del(.status.conditions[1])') ]]
+  [[ $(fault_of '.status.conditions[1].status = "True"') == *"no network"* ]]
 }
 
 @test "a node that is not Ready, or not there, is named" {

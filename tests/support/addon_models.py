@@ -11,7 +11,10 @@ spec:
   scope: Namespaced
   names: {kind: Note, plural: notes}
   versions:
-    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {text: {type: string}}}}}
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, properties: {text: {type: string}}}}
 ---
 apiVersion: example.test/v1
 kind: Note

@@ -33,6 +33,10 @@ def build_images(debian: Debian, kubernetes: Path, version: str) -> dict[str, st
     }
     coredns = {"coredns": _WRAPPERS / "coredns.sh", "coredns.real": ensure_coredns()}
     proxy = {"usr/local/bin/kube-proxy": _WRAPPERS / "kube-proxy.sh", "kube-proxy.real": kubernetes / "kube-proxy"}
+    azure_cni = {
+        "dropgz": GUEST_FILES / "azure_cni/dropgz.sh",
+        "payload/azure-vnet": GUEST_FILES / "azure_cni/azure-vnet.sh",
+    }
     by_name = {
         "etcd": _image([base, _layer(etcd)]),
         "coredns": _image([base, _layer(coredns)], entrypoint=["/coredns"]),
@@ -49,6 +53,7 @@ def build_images(debian: Debian, kubernetes: Path, version: str) -> dict[str, st
     return images | {
         r"registry\.k8s\.io/pause:3\.10(\.1)?": by_name["pause"],
         stand_ins: _image([base, python, cloud_provider], variables=[f"LAB_METADATA={cloud.METADATA_ADDRESS}"]),
+        r"mcr\.microsoft\.com/containernetworking/azure-cni:v.+": _image([base, _layer(azure_cni)]),
         r"docker\.io/library/busybox:.+": _image([base], command=["sh"]),
     }
 

@@ -72,8 +72,10 @@
   reason: Every node itself gives its address to traffic that leaves the pod network, and no agent runs.
 - paths: [addon.pod-security-policy]
   accepts: ["off"]
-  otherwise: translated
-  reason: PodSecurityPolicy was removed in 1.25, so no such policy is enforced. Pod Security Admission follows namespace labels.
+  translates: ["on"]
+  otherwise: dead
+  reason: PodSecurityPolicy was removed in 1.25, so no such policy is enforced.
+  fix: Remove it, and set podSecurityLevel for Pod Security Admission.
 - paths: [addon.tiller]
   accepts: ["off"]
   otherwise: ignored
