@@ -9,12 +9,14 @@ import pulumi_random as random
 from kubewright.plan.types import Plan, Pool
 from kubewright.render.delivery import join_secrets
 from kubewright.render.nodes import join_bundle
+from kubewright.render.windows import windows_bundle, windows_secrets
 
 from .live import LiveCluster
 from .nics import Nics
 from .part import Part
 from .scale_set import ScaleSet
 from .vm_pool import VmPool
+from .windows import WindowsSystem
 
 
 class AgentPool(Part):
@@ -37,9 +39,20 @@ class AgentPool(Part):
 
         Returns the resources to wait for, each with a value that changes when its machines are new.
         """
-        secrets: pulumi.Output[Mapping[str, object]] = pulumi.Output.all(ca_certificate, self.token_secret).apply(
-            lambda given: join_secrets(self._plan, self._pool, *given)
-        )
+        pool, system = self._pool, None
+        secrets: pulumi.Output[Mapping[str, object]]
+        if windows := pool.machine.windows:
+            system = WindowsSystem(self._prefix, self._plan, self, pool, windows)
+            # The CA is public, and would take most of the extension's command.
+            bundle = pulumi.Output.all(located, ca_certificate).apply(
+                lambda given: windows_bundle(given[0], pool, given[1])
+            )
+            secrets = self.token_secret.apply(lambda token: windows_secrets(pool, token))
+        else:
+            bundle = located.apply(lambda plan: join_bundle(plan, pool))
+            secrets = pulumi.Output.all(ca_certificate, self.token_secret).apply(
+                lambda given: join_secrets(self._plan, pool, *given)
+            )
         kind = ScaleSet if self._pool.vm_names is None else partial(VmPool, live=live)
         machines = kind(
             self._prefix,
@@ -48,8 +61,9 @@ class AgentPool(Part):
             pool=self._pool,
             node_group=node_group,
             nics=nics,
-            bundle=located.apply(lambda plan: join_bundle(plan, self._pool)),
+            bundle=bundle,
             secrets=secrets,
+            windows=system,
             admitted=admitted,
         )
         self.register_outputs({})

@@ -6,8 +6,10 @@ import pulumi
 from pulumi_azure_native import compute
 
 from kubewright.plan.types import Plan, Pool
+from kubewright.plan.windows import host_prefix
 from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import custom_data, encoded, extension_script
+from kubewright.render.windows import extension_command, windows_script
 
 from .machine import (
     data_disk_settings,
@@ -21,6 +23,7 @@ from .machine import (
 from .machine_identity import agent_identity, vault_certificates
 from .nics import Nics
 from .part import Part
+from .windows import WindowsSystem, license_type
 
 # A changed pool has another name. `retire` keeps the capacity and the tags, since a PUT would send stale ones.
 _NEVER_EDITED = ["sku", "tags", "virtualMachineProfile", "upgradePolicy", "overprovision", "singlePlacementGroup"]
@@ -38,13 +41,15 @@ class ScaleSet(Part):
         nics: Nics,
         bundle: pulumi.Output[Bundle],
         secrets: pulumi.Output[Mapping[str, object]],
+        windows: WindowsSystem | None,
         admitted: pulumi.Resource,
     ) -> None:
         super().__init__(name, plan, parent)
         self._pool, machine = pool, pool.machine
         is_spot = machine.spot_price is not None
         profile = compute.VirtualMachineScaleSetVMProfileArgs(
-            os_profile=self._os_profile(),
+            os_profile=self._windows_profile(windows, bundle) if windows else self._os_profile(),
+            license_type=license_type(machine),
             storage_profile=self._storage_profile(),
             network_profile=nics.of_scale_set(pool),
             extension_profile=self._extension_profile(bundle, secrets),
@@ -84,6 +89,16 @@ class ScaleSet(Part):
             secrets=vault_certificates(self._plan, self._pool.machine),
         )
 
+    def _windows_profile(
+        self, windows: WindowsSystem, bundle: pulumi.Output[Bundle]
+    ) -> compute.VirtualMachineScaleSetOSProfileArgs:
+        setup = bundle.apply(lambda given: encoded(windows_script(given)))
+        return compute.VirtualMachineScaleSetOSProfileArgs(
+            computer_name_prefix=host_prefix(self._pool.name, self._pool.token_id),
+            custom_data=pulumi.Output.secret(setup) if self._plan.has_secrets else setup,
+            **windows.os_settings,
+        )
+
     def _storage_profile(self) -> compute.VirtualMachineScaleSetStorageProfileArgs:
         machine, managed = self._pool.machine, compute.VirtualMachineScaleSetManagedDiskParametersArgs
         data_disks = [
@@ -104,15 +119,20 @@ class ScaleSet(Part):
     def _extension_profile(
         self, bundle: pulumi.Output[Bundle], secrets: pulumi.Output[Mapping[str, object]]
     ) -> compute.VirtualMachineScaleSetExtensionProfileArgs:
-        script = pulumi.Output.all(bundle, secrets).apply(lambda given: extension_script(*given))
+        if self._pool.machine.windows:
+            publisher, kind, version = "Microsoft.Compute", "CustomScriptExtension", "1.10"
+            settings = {"commandToExecute": secrets.apply(extension_command)}
+        else:
+            publisher, kind, version = "Microsoft.Azure.Extensions", "CustomScript", "2.1"
+            settings = {"script": pulumi.Output.all(bundle, secrets).apply(lambda given: extension_script(*given))}
         extension = compute.VirtualMachineScaleSetExtensionArgs(
             name="join",
-            publisher="Microsoft.Azure.Extensions",
-            type="CustomScript",
-            type_handler_version="2.1",
+            publisher=publisher,
+            type=kind,
+            type_handler_version=version,
             auto_upgrade_minor_version=True,
             # A failed PUT would be repeated unchanged, which reruns nothing. `retire` reads each instance's result.
             suppress_failures=True,
-            protected_settings=pulumi.Output.secret({"script": script}),
+            protected_settings=pulumi.Output.secret(settings),
         )
         return compute.VirtualMachineScaleSetExtensionProfileArgs(extensions=[extension])

@@ -11,6 +11,7 @@ from kubewright.plan.names import digest
 from kubewright.plan.types import MOST_MASTERS, Plan, Slot
 from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import SECRETS_PARAMETER, launch_script
+from kubewright.render.windows import as_argument, windows_script
 
 from .live import ATTEMPT_PARAMETER, LastRun, LiveCluster
 from .part import Part
@@ -80,11 +81,14 @@ class Step(Part):
         triggers: Sequence[pulumi.Input[str]] = (),
         secrets: pulumi.Output[Mapping[str, object]] | None = None,
         frozen: bool = False,
+        windows: bool = False,
     ) -> None:
         super().__init__(name, plan, parent)
-        script = bundle.apply(launch_script)
+        script = bundle.apply(lambda given: windows_script(given) if windows else launch_script(given))
         protected: pulumi.Output[str] | None = (
-            None if secrets is None else pulumi.Output.secret(secrets.apply(json.dumps))
+            None
+            if secrets is None
+            else pulumi.Output.secret(secrets.apply(lambda given: as_argument(given) if windows else json.dumps(given)))
         )
         # Azure may not rerun for a change of protected parameters alone. They are random keys, safe to hash.
         self.fingerprint: pulumi.Output[str] = pulumi.Output.unsecret(

@@ -14,6 +14,7 @@ from .machine_identity import agent_identity
 from .nics import Nics
 from .single_vms import SingleVms
 from .step import Step, own_seat
+from .windows import WindowsSystem, license_type
 
 
 class VmPool(SingleVms):
@@ -29,11 +30,13 @@ class VmPool(SingleVms):
         nics: Nics,
         bundle: pulumi.Output[Bundle],
         secrets: pulumi.Output[Mapping[str, object]],
+        windows: WindowsSystem | None,
         admitted: pulumi.Resource,
     ) -> None:
         super().__init__(name, plan, parent, pool.machine, node_group)
+        self._windows = windows
         placement = self._availability_set(pool.set_name, pool.machine.fault_domains, pool.machine.update_domains)
-        placement |= agent_identity(plan, scale_set=False)
+        placement |= agent_identity(plan, scale_set=False) | {"license_type": license_type(pool.machine)}
         disks = [
             compute.DataDiskArgs(
                 **data_disk_settings(disk),
@@ -60,6 +63,13 @@ class VmPool(SingleVms):
                 triggers=[vm.vm_id],
                 secrets=secrets,
                 frozen=True,
+                windows=bool(windows),
             )
             self.joined[step.command] = step.fingerprint
         self.register_outputs({})
+
+    def _os_profile(self, name: str) -> compute.OSProfileArgs:
+        """A Windows VM has no custom data: its Run Command carries everything."""
+        if self._windows:
+            return compute.OSProfileArgs(computer_name=name, **self._windows.os_settings)
+        return super()._os_profile(name)

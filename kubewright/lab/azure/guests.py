@@ -11,9 +11,10 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_ssh_public_key
 
 from .documents import Document, dig
-from .errors import AzureError, not_modelled, refuse_if
+from .errors import AzureError, refuse_if
 from .handler import Context
 from .hardware import Outcome, Script
+from .windows import check_windows_profile, is_windows, is_windows_image, windows_image
 
 MOST_SCRIPT_BYTES = 256 * 1024
 _MOST_CUSTOM_DATA_CHARACTERS = 87_380
@@ -31,20 +32,26 @@ _IMAGES = {
     "canonical:0001-com-ubuntu-server-jammy:22_04-lts-gen2": 2,
     "canonical:0001-com-ubuntu-server-jammy:22_04-lts": 1,
 }
+_IMAGE_IDS = {
+    "id": r"/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\.Compute"
+    r"/(images/[^/]+|galleries/[^/]+/images/[^/]+(/versions/\d+\.\d+\.\d+)?)",
+    "communityGalleryImageId": r"/CommunityGalleries/[^/]+/Images/[^/]+(/Versions/(latest|\d+\.\d+\.\d+))?",
+}
 _FIRST_GENERATION_SIZES = re.compile(r"standard_(a\d+m?(_v2)?|d\d+(_v[23])?|e\d+_v3|f\d+)")
 
 
 def check_guest(profile: Document, size: str, host_name: str, longest_name: int) -> None:
     """`profile` holds an osProfile and a storageProfile."""
-    valid = len(host_name) <= longest_name and re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]*", host_name)
-    refuse_if(not valid, "InvalidParameter", f"'{host_name}' is not a Linux host name of {longest_name} characters.")
     _check_os_profile(dig(profile, "osProfile", {}))
+    if is_windows(profile):
+        check_windows_profile(profile)
+    else:
+        _check_linux_profile(profile, host_name, longest_name)
+    _check_image(profile, size)
     _check_storage(dig(profile, "storageProfile", {}), size)
 
 
 def _check_os_profile(profile: Document) -> None:
-    if "windowsConfiguration" in profile:
-        raise not_modelled("Windows")
     custom_data = profile.get("customData", "")
     too_long = len(custom_data) > _MOST_CUSTOM_DATA_CHARACTERS
     refuse_if(too_long, "InvalidParameter", "Custom data in OSProfile has a maximum length of 87380 characters.")
@@ -52,8 +59,15 @@ def _check_os_profile(profile: Document) -> None:
     admin = profile.get("adminUsername", "")
     refused = not 0 < len(admin) <= 64 or admin.lower() in _REFUSED_ADMINS.split()
     refuse_if(refused, "InvalidParameter", "The Admin Username specified is not allowed.")
-    keys = dig(profile, "linuxConfiguration.ssh.publicKeys", [])
-    refuse_if(not keys and "adminPassword" not in profile, "InvalidParameter", "A key or a password is required.")
+
+
+def _check_linux_profile(profile: Document, host_name: str, longest_name: int) -> None:
+    valid = len(host_name) <= longest_name and re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]*", host_name)
+    refuse_if(not valid, "InvalidParameter", f"'{host_name}' is not a Linux host name of {longest_name} characters.")
+    refuse_if(profile.get("licenseType") == "Windows_Server", "InvalidParameter", "That license type is for Windows.")
+    given = profile["osProfile"]
+    admin, keys = given["adminUsername"], dig(given, "linuxConfiguration.ssh.publicKeys", [])
+    refuse_if(not keys and "adminPassword" not in given, "InvalidParameter", "A key or a password is required.")
     for key in keys:
         path = f"/home/{admin}/.ssh/authorized_keys"
         refuse_if(key.get("path") != path, "InvalidParameter", f"The path of an SSH key must be {path}.")
@@ -68,13 +82,26 @@ def _is_accepted_key(text: str) -> bool:
     return isinstance(key, ed25519.Ed25519PublicKey) or (isinstance(key, rsa.RSAPublicKey) and key.key_size >= 2048)
 
 
-def _check_storage(profile: Document, size: str) -> None:
-    image = ":".join(dig(profile, f"imageReference.{key}", "") for key in ("publisher", "offer", "sku")).lower()
-    refuse_if(image not in _IMAGES, "PlatformImageNotFound", f"The platform image '{image}' is not available.", 404)
-    wrong_generation = _IMAGES[image] == 2 and _FIRST_GENERATION_SIZES.fullmatch(size.lower())
+def _check_image(profile: Document, size: str) -> None:
+    reference = dig(profile, "storageProfile.imageReference", {})
+    if "publisher" not in reference:
+        ids = [reference[key] for key in _IMAGE_IDS if re.fullmatch(_IMAGE_IDS[key], reference.get(key, ""), re.I)]
+        refuse_if(len(ids) != 1, "InvalidParameter", "The value of parameter imageReference is invalid.")
+        return  # The lab holds nobody's own image, so it cannot tell what is in one.
+    image = ":".join(reference.get(key, "") for key in ("publisher", "offer", "sku")).lower()
+    generation, gigabytes = windows_image(reference) if is_windows_image(reference) else (_IMAGES.get(image), 30)
+    refuse_if(not generation, "PlatformImageNotFound", f"The platform image '{image}' is not available.", 404)
+    other_system = is_windows_image(reference) != is_windows(profile)
+    refuse_if(other_system, "InvalidParameter", "The OS profile is not one for the image's operating system.")
+    wrong_generation = generation == 2 and _FIRST_GENERATION_SIZES.fullmatch(size.lower())
     refuse_if(wrong_generation, "BadRequest", f"The selected VM size '{size}' cannot boot Hypervisor Generation '2'.")
     wrong_architecture = image.endswith("arm64") != is_arm(size)
     refuse_if(wrong_architecture, "BadRequest", f"The image's CPU architecture is not that of the VM size '{size}'.")
+    too_small = dig(profile, "storageProfile.osDisk.diskSizeGB", gigabytes) < gigabytes
+    refuse_if(too_small, "OperationNotAllowed", f"The disk is smaller than the image's, {gigabytes} GB.", 409)
+
+
+def _check_storage(profile: Document, size: str) -> None:
     if dig(profile, "osDisk.diffDiskSettings"):
         diskless = re.fullmatch(r"standard_[de]\d+[^d_]*_v[4-9]", size.lower())
         refuse_if(diskless, "NotSupported", f"Ephemeral OS disk is not supported for VM size {size}.")
@@ -83,8 +110,6 @@ def _check_storage(profile: Document, size: str) -> None:
         check_disk_type(dig(disk, "managedDisk.storageAccountType", ""), size)
         cached = disk.get("diskSizeGB", 0) > 4095 and disk.get("caching", "None") != "None"
         refuse_if(cached, "InvalidParameter", "Only CachingType 'None' is supported for a disk over 4095 GB.")
-    too_small = dig(profile, "osDisk.diskSizeGB", 30) < 30
-    refuse_if(too_small, "OperationNotAllowed", "The disk is smaller than the image's, 30 GB.", 409)
     check_disk_type(dig(profile, "osDisk.managedDisk.storageAccountType", ""), size)
 
 

@@ -12,7 +12,8 @@ from .documents import PRIVATE, Document, dig, parent_of
 from .errors import AzureError, not_modelled, refuse_if
 from .guests import MOST_SCRIPT_BYTES, check_guest, decode, run_script, statuses, withhold
 from .handler import Handler
-from .hardware import Script
+from .hardware import Outcome, Script
+from .windows import is_windows, windows_command, windows_extension_view
 
 # Azure promises no particular IDs. From here on, the second host name has a capital letter in it.
 _FIRST_INSTANCE = 9
@@ -57,7 +58,7 @@ class ScaleSets(Handler):
         extensions = dig(profile, "extensionProfile.extensions", [])
         refuse_if(len(extensions) > 1, "BadRequest", "Multiple VMExtensions per handler are not supported.")
         for extension in extensions:
-            _custom_script(extension)
+            (windows_command if is_windows(profile) else _custom_script)(extension)
         new[PRIVATE].setdefault("next", _FIRST_INSTANCE)
 
     def provision(self, document: Document, old: Document | None) -> None:
@@ -130,16 +131,13 @@ class ScaleSets(Handler):
             instance["properties"]["provisioningState"] = "Succeeded"
 
     def _run_extension(self, instance: Document, extension: Document) -> None:
-        script = Script(extension["name"], _custom_script(extension), "/bin/sh", {}, _EXTENSION_SECONDS)
-        outcome = run_script(self.context, instance, script)
-        streams = f"\n[stdout]\n{outcome.output}\n[stderr]\n{outcome.error}"
-        status = {"code": "ProvisioningState/succeeded", "level": "Info", "message": f"Enable succeeded: {streams}"}
-        if outcome.exit_code != 0:
-            cause = f"Enable failed: failed to execute command: command terminated with exit status={outcome.exit_code}"
-            status = {"code": "ProvisioningState/failed/0", "level": "Error", "message": cause + streams}
-        instance[PRIVATE]["extensions"].append({"name": extension["name"], "statuses": [status]})
+        windows = is_windows(instance["properties"])
+        text, shell = (windows_command(extension), "cmd.exe") if windows else (_custom_script(extension), "/bin/sh")
+        outcome = run_script(self.context, instance, Script(extension["name"], text, shell, {}, _EXTENSION_SECONDS))
+        view = windows_extension_view(outcome) if windows else _extension_view(outcome)
+        instance[PRIVATE]["extensions"].append({"name": extension["name"], **view})
         if outcome.exit_code != 0 and not extension["properties"].get("suppressFailures"):
-            raise AzureError(200, "VMExtensionProvisioningError", status["message"])
+            raise AzureError(200, "VMExtensionProvisioningError", view["statuses"][0]["message"])
 
 
 class Instances(Handler):
@@ -163,6 +161,15 @@ class Instances(Handler):
 
 class InstanceInterfaces(Handler):
     kind = kinds.INSTANCE_NIC
+
+
+def _extension_view(outcome: Outcome) -> Document:
+    streams = f"\n[stdout]\n{outcome.output}\n[stderr]\n{outcome.error}"
+    status = {"code": "ProvisioningState/succeeded", "level": "Info", "message": f"Enable succeeded: {streams}"}
+    if outcome.exit_code != 0:
+        cause = f"Enable failed: failed to execute command: command terminated with exit status={outcome.exit_code}"
+        status = {"code": "ProvisioningState/failed/0", "level": "Error", "message": cause + streams}
+    return {"statuses": [status]}
 
 
 def _custom_script(extension: Document) -> str:

@@ -1,0 +1,147 @@
+"""The one document that drives a Windows machine's scripts. Paths in it start at the system drive, which is C."""
+
+import json
+import re
+from dataclasses import asdict
+from subprocess import list2cmdline
+
+from kubewright.plan.software import as_numbers
+from kubewright.plan.types import INTERNAL_API_NAME, INTERNAL_API_URL, Machine, Plan
+from kubewright.plan.windows_types import WindowsMachine
+
+from .assets import address_text, template
+from .bundles import DOCUMENT_VERSION
+from .windows_network import CNI_FOLDER, kube_proxy_files, network_document, token_kubeconfig
+from .windows_workloads import REPORT_NAMESPACE
+
+_GRACE_SECONDS = 30
+_SCHANNEL = r"HKLM\SYSTEM\CurrentControlSet\Control\SecurityProviders\SCHANNEL"
+_WEAK_TLS = (
+    *(rf"Protocols\{name}\{side}" for name in ("SSL 3.0", "TLS 1.0", "TLS 1.1") for side in ("Client", "Server")),
+    *(rf"Ciphers\{name}" for name in ("RC4 40/128", "RC4 56/128", "RC4 64/128", "RC4 128/128", "Triple DES 168")),
+)
+_SSHD_CONFIG = """\
+AuthenticationMethods publickey
+Subsystem sftp sftp-server.exe
+Match Group administrators
+  AuthorizedKeysFile __PROGRAMDATA__/ssh/administrators_authorized_keys
+"""
+
+
+def total_seconds(plan: Plan) -> int:
+    return plan.bootstrap_seconds + _GRACE_SECONDS
+
+
+def windows_document(plan: Plan, machine: Machine, ca: str) -> dict[str, object]:
+    windows = machine.windows
+    assert windows
+    roots = re.findall(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----", plan.cloud.root_certificates)
+    trusted = {f"k/pki/extra-{index}.crt": f"{text}\n" for index, text in enumerate(roots)}
+    ssh_files = {
+        "ProgramData/ssh/sshd_config": _SSHD_CONFIG,
+        "ProgramData/ssh/administrators_authorized_keys": "".join(f"{key}\n" for key in plan.access.ssh_keys),
+    }
+    # Windows does not tell a variable's letter cases apart.
+    variables = {name.upper(): value for name, value in (plan.proxy.environment if plan.proxy else {}).items()}
+    return {
+        "version": DOCUMENT_VERSION,
+        "stepSeconds": plan.bootstrap_seconds,
+        "totalSeconds": total_seconds(plan),
+        "metadataAddress": plan.cloud.metadata_address,
+        "api": {"name": INTERNAL_API_NAME, "address": address_text(plan.addresses.internal_api)},
+        "reportNamespace": REPORT_NAMESPACE,
+        "environment": [{"name": name, "value": value} for name, value in variables.items()],
+        "certificates": list(trusted),
+        "registry": [
+            {"key": rf"{_SCHANNEL}\{key}", "name": "Enabled", "value": 0} for key in _WEAK_TLS if windows.secure_tls
+        ],
+        "netsh": _netsh(plan),
+        "downloads": [asdict(download) for download in machine.downloads],
+        "services": _services(plan, machine),
+        "pauseImage": windows.pause_image,
+        "alwaysPullPause": bool(windows.always_pull_pause),
+        "network": network_document(plan, windows),
+        "files": _listed({"k/pki/ca.crt": ca, **trusted, **_config_files(plan, machine, windows)}),
+        "sshFiles": _listed(ssh_files if windows.ssh else {}),
+    }
+
+
+def _listed(files: dict[str, str]) -> list[dict[str, str]]:
+    return [{"path": path, "text": text} for path, text in files.items()]
+
+
+def _netsh(plan: Plan) -> list[str]:
+    # kube-proxy reserves 64 ports for each Service, and the usual range would run out at about 225.
+    commands = ["interface ipv4 set dynamicportrange tcp 33000 32536"]
+    if proxy := plan.proxy:
+        # This one serves Windows Update. It takes patterns, and no ranges.
+        hosts = (f"*{host}" if host.startswith(".") else host for host in proxy.exceptions if not {"/", ":"} & {*host})
+        commands.append(f"winhttp set proxy {proxy.https.partition('://')[2].rstrip('/')} {';'.join(hosts)}")
+    return commands
+
+
+def _services(plan: Plan, machine: Machine) -> dict[str, str]:
+    # kube-log-runner rotates its file from 1.34 on.
+    rotation = (
+        ["--log-file-size=50Mi", "--log-file-age=168h"] if as_numbers(plan.software.kubernetes) >= (1, 34) else []
+    )
+    flags = {
+        "config": r"C:\k\kubelet.json",
+        "bootstrap-kubeconfig": r"C:\k\bootstrap-kubelet.conf",
+        "kubeconfig": r"C:\k\kubelet.conf",
+        "cert-dir": r"C:\k\pki",
+        "cloud-provider": "external",
+        "node-labels": ",".join(f"{key}={value}" for key, value in machine.kubelet.labels.items()),
+        "windows-priorityclass": "ABOVE_NORMAL_PRIORITY_CLASS",
+        **machine.kubelet.flags,
+    }
+    runner = [r"C:\k\bin\kube-log-runner.exe", r"--log-file=C:\var\log\kubelet.log", *rotation]
+    kubelet = [r"C:\k\bin\kubelet.exe", "--windows-service", *(f"--{name}={value}" for name, value in flags.items())]
+    containerd = [r"C:\k\bin\containerd.exe", "--run-service", r"--config=C:\k\containerd.toml"]
+    # Nothing rotates containerd's log.
+    log = [r"--log-file=C:\var\log\containerd.log", "--log-level=warn"]
+    return {"containerd": list2cmdline([*containerd, *log]), "kubelet": list2cmdline([*runner, *kubelet])}
+
+
+def _config_files(plan: Plan, machine: Machine, windows: WindowsMachine) -> dict[str, str]:
+    cluster = {"server": INTERNAL_API_URL, "certificate-authority": "pki/ca.crt"}
+    documents = {
+        "k/bootstrap-kubelet.conf": token_kubeconfig(cluster, "pki/token"),
+        "k/kubelet.json": _kubelet_config(plan, machine),
+        **kube_proxy_files(plan, windows),
+    }
+    mirrors = plan.software.registry_mirrors.items()
+    return {
+        "k/containerd.toml": template("windows-containerd.toml", pause_image=windows.pause_image, plugins=CNI_FOLDER),
+        **{f"k/certs.d/{name}/hosts.toml": template("registry-hosts.toml", server=server) for name, server in mirrors},
+        **{path: json.dumps(document) for path, document in documents.items()},
+    }
+
+
+def _kubelet_config(plan: Plan, machine: Machine) -> dict[str, object]:
+    kubelet = machine.kubelet
+    return {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "kind": "KubeletConfiguration",
+        "authentication": {
+            "anonymous": {"enabled": False},
+            "webhook": {"enabled": True},
+            "x509": {"clientCAFile": "C:/k/pki/ca.crt"},
+        },
+        "authorization": {"mode": "Webhook"},
+        "cgroupsPerQOS": False,
+        "clusterDNS": [str(plan.addresses.dns)],
+        "clusterDomain": "cluster.local",
+        "containerRuntimeEndpoint": "npipe:////./pipe/containerd-containerd",
+        "enforceNodeAllocatable": [],
+        "imageGCHighThresholdPercent": kubelet.image_gc_high,
+        "imageGCLowThresholdPercent": kubelet.image_gc_low,
+        "maxPods": kubelet.max_pods,
+        "readOnlyPort": 0,
+        "registerWithTaints": [asdict(taint) for taint in kubelet.taints],
+        "resolvConf": "",
+        "rotateCertificates": True,
+        # Windows has no out-of-memory killer, and pages instead. This is aks-engine's reserve.
+        "systemReserved": {"memory": "2Gi"},
+        "volumePluginDir": "C:/k/volumeplugins",
+    }
