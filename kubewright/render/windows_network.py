@@ -114,7 +114,5 @@ def _guards(plan: Plan) -> list[dict[str, object]]:
         "Priority": 200,
         "RuleType": "Switch",
     }
-    return [
-        *(block | {"RemoteAddresses": f"{address}/32", "RemotePorts": str(port)} for address, port in closed),
-        *({"Type": "ACL", "Action": "Allow", "Direction": way, "Priority": 65500} for way in ("In", "Out")),
-    ]
+    rules = [block | {"RemoteAddresses": f"{address}/32", "RemotePorts": str(port)} for address, port in closed]
+    return rules + [{"Type": "ACL", "Action": "Allow", "Direction": way, "Priority": 65500} for way in ("In", "Out")]

@@ -32,6 +32,8 @@ class Disks(Handler):
             raise not_modelled("a disk made from a source")
         size = dig(new, "properties.diskSizeGB", 0)
         refuse_if(not 1 <= size <= 32767, "InvalidParameter", "An empty disk needs a size from 1 to 32767 GB.")
+        if encryption_set := dig(new, "properties.encryption.diskEncryptionSetId"):
+            self.store.get(encryption_set)
         if old:
             refuse_if(size < old["properties"]["diskSizeGB"], "BadRequest", "Disk size can only be increased.")
             retyped = new.get("sku") != old.get("sku") and any(self.store.users(new["id"]))
@@ -52,6 +54,7 @@ class VirtualMachines(Handler):
         "properties.additionalCapabilities",
         "properties.securityProfile",
         "properties.priority",
+        "properties.proximityPlacementGroup",
         "properties.osProfile.adminPassword",
         "properties.osProfile.adminUsername",
         "properties.osProfile.computerName",
@@ -67,7 +70,7 @@ class VirtualMachines(Handler):
     def admit(self, new: Document, old: Document | None) -> None:
         given = new["properties"]
         size = dig(given, "hardwareProfile.vmSize", "")
-        check_guest(given, size, dig(given, "osProfile.computerName", ""), 64)
+        check_guest(given, size, dig(given, "osProfile.computerName", ""), 64, new.get("plan"))
         if len(dig(given, "networkProfile.networkInterfaces", [])) != 1:
             raise not_modelled("a VM without exactly one NIC")
         if dig(given, "storageProfile.osDisk.deleteOption") != "Delete":
@@ -86,6 +89,10 @@ class VirtualMachines(Handler):
             given = new["properties"]
             unfit = given.get("priority") == "Spot" or dig(given, "additionalCapabilities.ultraSSDEnabled")
             refuse_if(unfit, "OperationNotAllowed", "An availability set takes neither Spot VMs nor Ultra disks.", 409)
+            groups = {
+                dig(holder, "properties.proximityPlacementGroup.id", "").lower() for holder in (new, availability_set)
+            }
+            refuse_if(len(groups) > 1, "InvalidParameter", "The VM's proximity placement group must be its set's.")
             unaligned = dig(availability_set, "sku.name") != "Aligned"
             refuse_if(unaligned, "OperationNotAllowed", "Managed disks need an Aligned availability set.", 409)
 

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_ssh_public_key
 
 from .documents import Document, dig
-from .errors import AzureError, refuse_if
+from .errors import AzureError, not_modelled, refuse_if
 from .handler import Context
 from .hardware import Outcome, Script
 from .windows import check_windows_profile, is_windows, is_windows_image, windows_image
@@ -31,7 +31,19 @@ _IMAGES = {
     "canonical:ubuntu-24_04-lts:server-gen1": 1,
     "canonical:0001-com-ubuntu-server-jammy:22_04-lts-gen2": 2,
     "canonical:0001-com-ubuntu-server-jammy:22_04-lts": 1,
+    "debian:debian-13:13-gen2": 2,
+    "debian:debian-13:13": 1,
+    "debian:debian-13:13-arm64": 2,
+    "microsoftcblmariner:azure-linux-3:azure-linux-3-gen2": 2,
+    "microsoftcblmariner:azure-linux-3:azure-linux-3": 1,
+    "microsoftcblmariner:azure-linux-3:azure-linux-3-arm64": 2,
+    "kinvolk:flatcar-container-linux-corevm-amd64:stable-gen2": 2,
+    "kinvolk:flatcar-container-linux-corevm-amd64:stable": 1,
+    "kinvolk:flatcar-container-linux-corevm:stable": 2,
+    "kinvolk:flatcar-container-linux-free:stable-gen2": 2,
 }
+_ARM_IMAGES = re.compile(r".*-arm64|kinvolk:flatcar-container-linux-corevm:.*")
+_IMAGES_WITH_TERMS = ("kinvolk:flatcar-container-linux-free:stable-gen2",)
 _IMAGE_IDS = {
     "id": r"/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\.Compute"
     r"/(images/[^/]+|galleries/[^/]+/images/[^/]+(/versions/\d+\.\d+\.\d+)?)",
@@ -40,14 +52,14 @@ _IMAGE_IDS = {
 _FIRST_GENERATION_SIZES = re.compile(r"standard_(a\d+m?(_v2)?|d\d+(_v[23])?|e\d+_v3|f\d+)")
 
 
-def check_guest(profile: Document, size: str, host_name: str, longest_name: int) -> None:
-    """`profile` holds an osProfile and a storageProfile."""
+def check_guest(profile: Document, size: str, host_name: str, longest_name: int, plan: Document | None) -> None:
+    """`profile` holds an osProfile and a storageProfile. `plan` is the resource's purchase plan."""
     _check_os_profile(dig(profile, "osProfile", {}))
     if is_windows(profile):
         check_windows_profile(profile)
     else:
         _check_linux_profile(profile, host_name, longest_name)
-    _check_image(profile, size)
+    _check_image(profile, size, plan or {})
     _check_storage(dig(profile, "storageProfile", {}), size)
 
 
@@ -82,20 +94,25 @@ def _is_accepted_key(text: str) -> bool:
     return isinstance(key, ed25519.Ed25519PublicKey) or (isinstance(key, rsa.RSAPublicKey) and key.key_size >= 2048)
 
 
-def _check_image(profile: Document, size: str) -> None:
+def _check_image(profile: Document, size: str, plan: Document) -> None:
     reference = dig(profile, "storageProfile.imageReference", {})
     if "publisher" not in reference:
         ids = [reference[key] for key in _IMAGE_IDS if re.fullmatch(_IMAGE_IDS[key], reference.get(key, ""), re.I)]
         refuse_if(len(ids) != 1, "InvalidParameter", "The value of parameter imageReference is invalid.")
         return  # The lab holds nobody's own image, so it cannot tell what is in one.
     image = ":".join(reference.get(key, "") for key in ("publisher", "offer", "sku")).lower()
+    if not is_windows_image(reference) and not any(known.split(":")[0] == image.split(":")[0] for known in _IMAGES):
+        raise not_modelled(f"the images of the publisher {reference['publisher']}")
     generation, gigabytes = windows_image(reference) if is_windows_image(reference) else (_IMAGES.get(image), 30)
     refuse_if(not generation, "PlatformImageNotFound", f"The platform image '{image}' is not available.", 404)
+    purchased = ":".join(plan.get(key, "") for key in ("publisher", "product", "name")).lower() if plan else None
+    wrong_plan = purchased != (image if image in _IMAGES_WITH_TERMS else None)
+    refuse_if(wrong_plan, "VMMarketplaceInvalidInput", "An image with terms needs its plan, and no other takes one.")
     other_system = is_windows_image(reference) != is_windows(profile)
     refuse_if(other_system, "InvalidParameter", "The OS profile is not one for the image's operating system.")
     wrong_generation = generation == 2 and _FIRST_GENERATION_SIZES.fullmatch(size.lower())
     refuse_if(wrong_generation, "BadRequest", f"The selected VM size '{size}' cannot boot Hypervisor Generation '2'.")
-    wrong_architecture = image.endswith("arm64") != is_arm(size)
+    wrong_architecture = bool(_ARM_IMAGES.fullmatch(image)) != is_arm(size)
     refuse_if(wrong_architecture, "BadRequest", f"The image's CPU architecture is not that of the VM size '{size}'.")
     too_small = dig(profile, "storageProfile.osDisk.diskSizeGB", gigabytes) < gigabytes
     refuse_if(too_small, "OperationNotAllowed", f"The disk is smaller than the image's, {gigabytes} GB.", 409)

@@ -52,7 +52,9 @@ class ScaleSets(Handler):
             raise not_modelled("overprovisioning, whose spare VMs boot and vanish")
         if len(dig(profile, "networkProfile.networkInterfaceConfigurations", [])) != 1:
             raise not_modelled("a scale set without exactly one NIC")
-        check_guest(profile, dig(new, "sku.name", ""), dig(profile, "osProfile.computerNamePrefix", ""), 58)
+        check_guest(
+            profile, dig(new, "sku.name", ""), dig(profile, "osProfile.computerNamePrefix", ""), 58, new.get("plan")
+        )
         capacity, most = dig(new, "sku.capacity", -1), 100 if given.get("singlePlacementGroup", True) else 1000
         refuse_if(not 0 <= capacity <= most, "InvalidParameter", f"sku.capacity must be from 0 to {most}.")
         extensions = dig(profile, "extensionProfile.extensions", [])
