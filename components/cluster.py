@@ -14,7 +14,7 @@ from kubewright.model.load import ModelSource
 from kubewright.model.problems import Problems
 from kubewright.plan.record import check_change
 from kubewright.plan.types import Plan, Subscription
-from kubewright.render.access import admin_kubeconfig, token_manifest
+from kubewright.render.access import admin_kubeconfig, kubelogin_kubeconfig, token_manifest
 from kubewright.render.admit import admit_bundle
 from kubewright.render.retire import retire_bundle
 from kubewright.review import review
@@ -32,6 +32,7 @@ from .nics import Nics
 from .pki import Pki
 from .state import State
 from .step import Step, any_running_seat
+from .vault_reader import vault_reader
 
 
 class Cluster(pulumi.ComponentResource):
@@ -78,7 +79,7 @@ class Cluster(pulumi.ComponentResource):
             client = authorization.get_client_config(options)
             return Subscription(client.subscription_id, client.tenant_id)
 
-        result = review(source, location, subscription, lambda vnet_id: read_vnet(vnet_id, options))
+        result = review(source, location, subscription, lambda vnet_id: read_vnet(vnet_id, options), vault_reader(options))
         for warning in result.warnings:
             pulumi.log.warn(str(warning), self)
         return result.plan
@@ -96,6 +97,15 @@ class Cluster(pulumi.ComponentResource):
         pki = Pki(f"{name}-pki", plan, self)
         balancers = LoadBalancers(f"{name}-api", plan, self, live=live, cluster_network=network)
         nics = Nics(plan, network, balancers)
+        identity = Identity(
+            f"{name}-identity",
+            plan,
+            self,
+            state=state,
+            cluster_network=network,
+            balancers=balancers,
+            node_group=node_group,
+        )
         masters = Masters(
             f"{name}-master",
             plan,
@@ -105,15 +115,7 @@ class Cluster(pulumi.ComponentResource):
             state=state,
             nics=nics,
             balancers=balancers,
-            identity=Identity(
-                f"{name}-identity",
-                plan,
-                self,
-                state=state,
-                cluster_network=network,
-                balancers=balancers,
-                node_group=node_group,
-            ),
+            identity=identity,
             pki=pki,
         )
         pools = [AgentPool(f"{name}-{pool.set_name}", plan, self, pool=pool) for pool in plan.pools]
@@ -148,6 +150,7 @@ class Cluster(pulumi.ComponentResource):
         )
         state.write_record({"admit": admit_seat.term, "retire": retire_seat.term}, after=retire.command)
         self._set_outputs(plan, masters.located, pki, network)
+        self.outputs |= identity.outputs
         if plan.jumpbox:
             self.outputs["jumpboxAddress"] = Jumpbox(
                 f"{name}-jumpbox",
@@ -177,6 +180,9 @@ class Cluster(pulumi.ComponentResource):
             "egressAddresses": [address.ip_address for each in network.egress_addresses.values() for address in each],
             "certificateExpiry": pki.expiry,
         }
+        if sign_in := plan.identity.sign_in:
+            text = credentials.apply(lambda given: kubelogin_kubeconfig(given[0], given[1], sign_in))
+            self.outputs["kubeloginKubeconfig"] = text if plan.has_secrets else pulumi.Output.unsecret(text)
 
 
 def _check_environment(plan: Plan) -> None:

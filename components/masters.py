@@ -46,7 +46,7 @@ class Masters(SingleVms):
         super().__init__(name, plan, parent, plan.masters.machine, node_group)
         shared = self._placement()
         shared["identity"] = compute.VirtualMachineIdentityArgs(
-            type=compute.ResourceIdentityType.USER_ASSIGNED, user_assigned_identities=[identity.identity.id]
+            type=compute.ResourceIdentityType.USER_ASSIGNED, user_assigned_identities=identity.attached
         )
         # Any change to a slot, a resize say, must pass through its converge before the next slot is touched.
         slot_settings = digest(
@@ -78,10 +78,10 @@ class Masters(SingleVms):
                 self,
                 seat=own_seat(live, slot.name, "converge"),
                 bundle=self.located.apply(partial(_converge_bundle, slot.index)),
-                after=[vm, *previous, *identity.assignments],
+                after=[vm, *previous, *identity.ready],
                 triggers=[slot_settings, vm.vm_id],
                 secrets=pulumi.Output.from_input(
-                    {"files": pki.issue_master_files(slot, address, balancers.internal_address)}
+                    {"files": identity.master_files(pki.issue_master_files(slot, address, balancers.internal_address))}
                     | node_secrets(plan, self._machine, is_first_master=slot.index == 0)
                 ),
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pulumi
 import pulumi_random as random
@@ -9,7 +10,7 @@ import pulumi_tls as tls
 
 from kubewright.plan import certificates
 from kubewright.plan.types import Plan, Slot
-from kubewright.render.kubeadm import ENCRYPTION_CONFIG, encryption_config
+from kubewright.render.encryption import ENCRYPTION_CONFIG, encryption_config
 
 from .part import Part
 
@@ -53,7 +54,7 @@ class Pki(Part):
         return files | {
             f"{_PKI}/sa.key": self._service_accounts.private_key_pem,
             f"{_PKI}/sa.pub": self._service_accounts.public_key_pem,
-            ENCRYPTION_CONFIG: self._secrets_key.base64.apply(encryption_config),
+            ENCRYPTION_CONFIG: self._secrets_key.base64.apply(partial(encryption_config, self._plan.identity.encryption)),
         }
 
     def _resource_name(self, file: str) -> str:
@@ -62,7 +63,15 @@ class Pki(Part):
     def _key(self, file: str, bits: int = 2048) -> tls.PrivateKey:
         return tls.PrivateKey(self._resource_name(file), algorithm="RSA", rsa_bits=bits, opts=self._options())
 
+    def _supplied(self, file: str) -> KeyPair | None:
+        if not (own := self._plan.identity.own_pairs.get(file)):
+            return None
+        known = pulumi.Output.from_input
+        return KeyPair(pulumi.Output.secret(own.key), known(own.certificate), known(own.expires))
+
     def _authority(self, file: str, common_name: str) -> KeyPair:
+        if supplied := self._supplied(file):
+            return supplied
         key = self._key(file, bits=3072).private_key_pem
         certificate = tls.SelfSignedCert(
             self._resource_name(file),
@@ -78,6 +87,8 @@ class Pki(Part):
         return KeyPair(key, certificate.cert_pem, certificate.validity_end_time)
 
     def _leaf(self, file: str, leaf: certificates.Leaf, own_addresses: Sequence[pulumi.Output[str]] = ()) -> KeyPair:
+        if supplied := self._supplied(leaf.file):
+            return supplied
         key, authority = self._key(file).private_key_pem, self._authorities[leaf.authority]
         request = tls.CertRequest(
             self._resource_name(file),

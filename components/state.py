@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pulumi
 from pulumi_azure_native import storage
 
+from kubewright.plan.identity_types import Issuer
 from kubewright.plan.record import record_of
 from kubewright.plan.types import Plan
 
@@ -18,23 +19,23 @@ class State(Part):
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, anchor: Anchor) -> None:
         super().__init__(name, plan, parent)
         self.group = anchor.group(name, plan.names.state_group, self._options())
-        self._account = storage.StorageAccount(
-            name,
-            account_name=plan.names.storage_account,
-            kind=storage.Kind.STORAGE_V2,
-            sku=storage.SkuArgs(name=storage.SkuName.STANDARD_LRS),
-            allow_blob_public_access=False,
-            allow_shared_key_access=False,
-            enable_https_traffic_only=True,
-            minimum_tls_version=storage.MinimumTlsVersion.TLS1_2,
-            **self._placed(self.group.name),
-            opts=self._options(),
-        )
+        self._account = self._new_account(name, plan.names.storage_account, anonymous=False)
         self.markers = storage.BlobContainer(
             self._named("etcd"),
             resource_group_name=self.group.name,
             account_name=self._account.name,
             container_name=plan.names.marker_container,
+            opts=self._options(),
+        )
+
+    def issuer_container(self, issuer: Issuer) -> storage.BlobContainer:
+        """Entra ID reads the issuer's public keys from it, without credentials."""
+        return storage.BlobContainer(
+            self._named("issuer"),
+            resource_group_name=self.group.name,
+            account_name=self._new_account(self._named("issuer"), issuer.account, anonymous=True).name,
+            container_name=issuer.container,
+            public_access=storage.PublicAccess.BLOB,
             opts=self._options(),
         )
 
@@ -49,3 +50,17 @@ class State(Part):
             opts=self._options(depends_on=[after]),
         )
         self.register_outputs({})
+
+    def _new_account(self, name: str, azure_name: str, *, anonymous: bool) -> storage.StorageAccount:
+        return storage.StorageAccount(
+            name,
+            account_name=azure_name,
+            kind=storage.Kind.STORAGE_V2,
+            sku=storage.SkuArgs(name=storage.SkuName.STANDARD_LRS),
+            allow_blob_public_access=anonymous,
+            allow_shared_key_access=False,
+            enable_https_traffic_only=True,
+            minimum_tls_version=storage.MinimumTlsVersion.TLS1_2,
+            **self._placed(self.group.name),
+            opts=self._options(),
+        )

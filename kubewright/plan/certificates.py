@@ -40,20 +40,20 @@ SHARED_LEAVES = (
 )
 
 
+def shared_api_names(plan: Plan) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The DNS names and the addresses under which every API server is called."""
+    access = plan.access
+    service = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local")
+    names = (*service, INTERNAL_API_NAME, *filter(None, [access.api_name]), *access.extra_dns_names)
+    return names, (str(plan.addresses.services[0][1]), *access.extra_addresses)
+
+
 def slot_leaves(plan: Plan, slot: Slot) -> tuple[Leaf, ...]:
     """Each also names the slot's own address, and the API server's the internal load balancer's."""
     names, addresses = (slot.name, "localhost"), ("127.0.0.1",)
-    service = ("kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local")
-    api_names = (
-        *names,
-        *service,
-        INTERNAL_API_NAME,
-        *filter(None, [plan.access.api_name]),
-        *plan.access.extra_dns_names,
-    )
-    api_addresses = (str(plan.addresses.services[0][1]), *plan.access.extra_addresses)
+    api_names, api_addresses = shared_api_names(plan)
     return (
-        Leaf("apiserver", "ca", "kube-apiserver", _SERVER, None, api_names, (*addresses, *api_addresses)),
+        Leaf("apiserver", "ca", "kube-apiserver", _SERVER, None, (*names, *api_names), (*addresses, *api_addresses)),
         # etcd's JSON gateway calls etcd with the server's own certificate.
         Leaf("etcd/server", "etcd/ca", slot.name, _SERVER + _CLIENT, None, names, addresses),
         Leaf("etcd/peer", "etcd/ca", slot.name, _SERVER + _CLIENT, None, names, addresses),

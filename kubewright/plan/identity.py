@@ -1,14 +1,21 @@
 """Who signs in as what, and with which keys."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 
-from kubewright.model.problems import Problems
+from kubewright.model.identity_checks import PRINCIPAL
+from kubewright.model.problems import KUBERNETES, Problems
 from kubewright.model.schema import ApiModel
 
-from .identity_types import IdentityPlan
+from .api_server import plan_audit, plan_issuer, plan_pod_security, plan_sign_in
+from .catalog import catalog
+from .encryption import plan_encryption
+from .identity_types import IdentityPlan, Registry, SecretReader, ServicePrincipal
+from .own_certificates import plan_own_pairs
 from .types import Cloud, Machine, Names, Subscription
+from .vault_secrets import Vaults
 
-SecretReader = Callable[..., str | None]
+__all__ = ["SecretReader", "adapt_machine", "kept_by_agents", "plan_identity"]
 
 
 def plan_identity(
@@ -19,14 +26,80 @@ def plan_identity(
     read_secret: SecretReader | None,
     problems: Problems,
 ) -> IdentityPlan:
-    return IdentityPlan()
+    config, vaults = model.kubernetes, Vaults(cloud, read_secret, problems)
+    microsoft = (config.mcr_kubernetes_image_base or cloud.microsoft_registry).rstrip("/")
+    owner = names.identity.split("/")[2] if names.identity.startswith("/") else subscription.id
+    if subscription != Subscription() and owner.lower() != subscription.id.lower():
+        fix = "Use one in the cluster's subscription."
+        problems.error((*KUBERNETES, "userAssignedID"), "This identity is in another subscription.", fix)
+    return IdentityPlan(
+        principal=_principal(model, vaults) if config.use_managed_identity is False else None,
+        own_pairs=plan_own_pairs(model.properties.certificate_profile, vaults, problems),
+        sign_in=plan_sign_in(model, cloud, subscription, problems),
+        encryption=plan_encryption(config, names.cluster, f"{microsoft}/{catalog()['images']['kmsPlugin']}", problems),
+        issuer=plan_issuer(model, names, cloud, problems),
+        registry=_registry(model, names, cloud, problems),
+        vault_certificates=_vault_certificates(model),
+        pod_security=plan_pod_security(model, problems),
+        audit=plan_audit(model, problems),
+    )
 
 
 def kept_by_agents(identity: IdentityPlan) -> Mapping[str, object]:
     """What agents get at their first boot, so that a change of it replaces them. Unset values are left out."""
-    return {}
+    authority, registry = identity.own_pairs.get("ca"), identity.registry
+    return {
+        "ca": authority and authority.certificate,
+        "registry": registry and asdict(replace(registry, resource_id=None)),
+        "certificates": identity.vault_certificates,
+    }
 
 
 def adapt_machine(machine: Machine, identity: IdentityPlan, *, master: bool) -> Machine:
-    """Adds the downloads and kubelet flags that an identity needs."""
-    return machine
+    """Adds the kubelet flags that an identity needs."""
+    if not identity.registry or machine.windows:
+        return machine
+    flags = {
+        "image-credential-provider-bin-dir": identity.registry.provider_folder,
+        "image-credential-provider-config": identity.registry.provider_config,
+    }
+    return replace(machine, kubelet=replace(machine.kubelet, flags={**machine.kubelet.flags, **flags}))
+
+
+def _principal(model: ApiModel, vaults: Vaults) -> ServicePrincipal:
+    profile, path = model.properties.service_principal_profile, (*PRINCIPAL, "keyvaultSecretRef")
+    secret, reference = profile.secret, profile.keyvault_secret_ref
+    if reference and not secret and not vaults.problems.failed((*path, "vaultID"), (*path, "secretName")):
+        secret = vaults.secret_at(f"{reference.vault_id}/secrets/{reference.secret_name}/{reference.version}", path)
+        if secret == "":
+            vaults.problems.error(path, "This secret is empty.", "Store the client secret in it.")
+    return ServicePrincipal(profile.client_id or "", profile.object_id and profile.object_id.lower(), secret or "")
+
+
+def _registry(model: ApiModel, names: Names, cloud: Cloud, problems: Problems) -> Registry | None:
+    config, properties = model.kubernetes, model.properties
+    if not config.private_azure_registry_server:
+        return None
+    path = (*KUBERNETES, "privateAzureRegistryServer")
+    holders = [config, *(role.kubernetes_config for role in (properties.master_profile, *properties.agent_pool_profiles))]
+    if any("image-credential-provider" in flag for holder in holders for flag in holder.kubelet_config):
+        cause = "A kubelet takes one file of credential providers, and a kubeletConfig names another."
+        problems.error(path, cause, "Keep one of the two.")
+    # A token for the registry alone is worth less to a thief. Every registry takes one for Resource Manager.
+    audience = catalog()["entra"]["registryAudience"] if cloud.provider_environment else cloud.resource_manager_audience
+    return Registry(
+        server=config.private_azure_registry_server.lower(),
+        resource_id=config.private_azure_registry_id,
+        identity=f"{names.cluster}-pull",
+        audience=audience,
+    )
+
+
+def _vault_certificates(model: ApiModel) -> dict[str, tuple[str, ...]]:
+    """Azure refuses a vault that is listed twice."""
+    urls: dict[str, set[str]] = {}
+    spellings: dict[str, str] = {}
+    for group in model.properties.linux_profile.secrets:
+        vault = spellings.setdefault(group.source_vault.id.lower(), group.source_vault.id)
+        urls.setdefault(vault, set()).update(item.certificate_url for item in group.vault_certificates)
+    return {vault: tuple(sorted(urls[vault])) for vault in sorted(urls)}

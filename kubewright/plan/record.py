@@ -6,6 +6,7 @@ from typing import Any
 
 from kubewright.model.problems import KUBERNETES, MASTERS, ORCHESTRATOR, PROPERTIES, KeyPath, Problems
 
+from .encryption import check_encryption_change, encryption_record
 from .names import digest
 from .network_types import OwnVnet, joined
 from .software import as_numbers
@@ -31,6 +32,7 @@ _FIXED_PATHS: dict[str, KeyPath] = {
     "services": (*KUBERNETES, "serviceCidr"),
     "dns": (*KUBERNETES, "dnsServiceIP"),
     "identity": (*KUBERNETES, "userAssignedID"),
+    "ca": (*PROPERTIES, "certificateProfile", "caCertificate"),
     "private": (*KUBERNETES, "privateCluster", "enabled"),
     "zones": (*MASTERS, "availabilityZones"),
     "placement": (*MASTERS, "availabilityProfile"),
@@ -43,6 +45,7 @@ _FIXED_PATHS: dict[str, KeyPath] = {
 
 def record_of(plan: Plan) -> dict[str, Any]:
     addresses, masters, vnet = plan.addresses, plan.masters, plan.vnet
+    own = plan.identity.own_pairs.get("ca")
     fixed: dict[str, object] = {
         "existingSubnet": "unset" if isinstance(vnet, OwnVnet) else vnet.master_subnet.lower(),
         "firstMaster": addresses.first_master or "unset",
@@ -56,7 +59,8 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "pods": joined(addresses.pods),
         "services": joined(addresses.services),
         "dns": addresses.dns,
-        "identity": plan.names.identity,
+        "identity": plan.names.identity.lower(),
+        "ca": f"yours, with the subject and key {own.holder}" if own else "one that kubewright made",
         "private": "false" if plan.access.api_name else "true",
         "zones": ", ".join(masters.machine.zones) or "unset",
         "placement": masters.placement,
@@ -73,6 +77,7 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "kubernetes": plan.software.kubernetes,
         "masters": len(masters.slots),
         "etcdDiskSizeGB": masters.etcd_disk_size_gb,
+        "encryption": encryption_record(plan.identity.encryption),
         "masterVms": _restarting_settings(plan),
         "fixed": {key: str(value) for key, value in fixed.items()},
     }
@@ -96,6 +101,7 @@ def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], 
     if stopped and after["masterVms"] != before["masterVms"]:
         cause = f"This change restarts each master, which could lose the quorum while {', '.join(stopped)} is stopped."
         problems.error(MASTERS, cause, "Start it first.")
+    check_encryption_change(before, plan.identity.encryption, problems)
     _check_version(before["kubernetes"], after["kubernetes"], problems)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import yaml
 
 from kubewright.plan.certificates import ADMIN_GROUP, KUBELET_CLIENT
+from kubewright.plan.identity_types import SignIn
 from kubewright.plan.machines import SET_LABEL
 from kubewright.plan.types import INTERNAL_API_URL, Plan, Pool
 
@@ -13,13 +14,16 @@ _JOINING_GROUP = "system:bootstrappers:kubewright"
 _CSR_ROLE = "system:certificates.k8s.io:certificatesigningrequests"
 
 
-def access_manifest() -> dict[str, object]:
+def access_manifest(plan: Plan) -> dict[str, object]:
+    sign_in = plan.identity.sign_in
     bindings = [
         ("kubeadm:cluster-admins", "cluster-admin", "Group", ADMIN_GROUP),
         ("kubewright:kubelet-api", "system:kubelet-api-admin", "User", KUBELET_CLIENT),
         ("kubewright:request-node-certificate", "system:node-bootstrapper", "Group", _JOINING_GROUP),
         ("kubewright:approve-node-certificate", f"{_CSR_ROLE}:nodeclient", "Group", _JOINING_GROUP),
         ("kubewright:renew-node-certificate", f"{_CSR_ROLE}:selfnodeclient", "Group", "system:nodes"),
+        # Always there, so that a group that leaves the model loses its rights.
+        ("kubewright:entra-admins", "cluster-admin", "Group", sign_in and sign_in.admin_group_id),
     ]
     rbac = "rbac.authorization.k8s.io"
     return _list(
@@ -29,7 +33,7 @@ def access_manifest() -> dict[str, object]:
                 "kind": "ClusterRoleBinding",
                 "metadata": {"name": name},
                 "roleRef": {"apiGroup": rbac, "kind": "ClusterRole", "name": role},
-                "subjects": [{"apiGroup": rbac, "kind": kind, "name": subject}],
+                "subjects": [{"apiGroup": rbac, "kind": kind, "name": subject}] if subject else [],
             }
             for name, role, kind, subject in bindings
         ]
@@ -64,11 +68,30 @@ def admin_kubeconfig(plan: Plan, ca: str, certificate: str, key: str) -> str:
     return _kubeconfig(plan.names.cluster, plan.api_url, ca, f"{plan.names.cluster}-admin", user)
 
 
+def kubelogin_kubeconfig(plan: Plan, ca: str, sign_in: SignIn) -> str:
+    """It holds no secret. `kubelogin convert-kubeconfig` gives it another way of signing in."""
+    cloud = plan.cloud
+    flags = {
+        "login": "devicecode",
+        "tenant-id": sign_in.tenant_id,
+        "server-id": sign_in.server_app_id,
+        "client-id": sign_in.client_app_id,
+        **({"environment": cloud.name} if cloud.provider_environment else {"authority-host": cloud.login}),
+    }
+    command = {
+        "apiVersion": "client.authentication.k8s.io/v1beta1",
+        "command": "kubelogin",
+        "args": ["get-token", *(word for name, value in flags.items() for word in (f"--{name}", value))],
+        "installHint": "This needs Azure's kubelogin, which `az aks install-cli` installs.",
+    }
+    return _kubeconfig(plan.names.cluster, plan.api_url, ca, f"{plan.names.cluster}-user", {"exec": command})
+
+
 def bootstrap_kubeconfig(pool: Pool, ca: str, secret: str) -> str:
     return _kubeconfig("cluster", INTERNAL_API_URL, ca, "bootstrap", {"token": f"{pool.token_id}.{secret}"})
 
 
-def _kubeconfig(name: str, server: str, ca: str, user_name: str, user: Mapping[str, str]) -> str:
+def _kubeconfig(name: str, server: str, ca: str, user_name: str, user: Mapping[str, object]) -> str:
     config = {
         "apiVersion": "v1",
         "kind": "Config",

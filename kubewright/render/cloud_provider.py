@@ -7,8 +7,14 @@ from kubewright.plan.types import Plan, group_and_name
 from .assets import as_json
 
 
-def azure_json(plan: Plan) -> str:
-    names = plan.names
+AZURE_JSON = "/etc/kubernetes/azure.json"
+
+
+def azure_json(plan: Plan, *, with_secret: bool = False) -> str:
+    names, principal = plan.names, plan.identity.principal
+    sign_in: dict[str, object] = {"useManagedIdentityExtension": True, "userAssignedIdentityID": plan.identity_id}
+    if principal:
+        sign_in = {"aadClientId": principal.client_id} | ({"aadClientSecret": principal.secret} if with_secret else {})
     endpoint = {} if plan.cloud.provider_environment else {"resourceManagerEndpoint": plan.cloud.resource_manager}
     return as_json(
         {
@@ -16,8 +22,7 @@ def azure_json(plan: Plan) -> str:
             **endpoint,
             "tenantId": plan.subscription.tenant_id,
             "subscriptionId": plan.subscription.id,
-            "useManagedIdentityExtension": True,
-            "userAssignedIdentityID": plan.identity_id,
+            **sign_in,
             "useInstanceMetadata": True,
             "location": plan.location,
             "resourceGroup": names.node_group,

@@ -3,24 +3,28 @@
 from kubewright.plan.types import INTERNAL_API_NAME, Plan, Slot
 
 from .access import access_manifest
+from .api_server import api_server_files
 from .assets import address_text, as_json
 from .bundles import Bundle, azure_document, installed, make_bundle, master_list
-from .cloud_provider import azure_json
+from .cloud_provider import AZURE_JSON, azure_json
 from .host_files import etcd_disk_files
+from .identity import identity_document, registry_files
 from .kubeadm import kubeadm_files
 from .nodes import NODE_LIBRARIES, node_document, node_files
 
-_LIBRARIES = (*NODE_LIBRARIES, "images", "azure", "etcd", "kube", "control_plane")
+_LIBRARIES = (*NODE_LIBRARIES, "images", "azure", "etcd", "kube", "control_plane", "encryption", "principal", "issuer")
 
 
 def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
     machine = plan.masters.machine
-    document = node_document(plan, machine) | azure_document(plan)
+    document = node_document(plan, machine) | azure_document(plan) | identity_document(plan)
     document |= {
         "self": {"slot": slot.index, "name": slot.name, "address": address_text(slot.address)},
         "masters": master_list(plan),
         "api": {"name": INTERNAL_API_NAME},
     }
-    own = node_files(plan, machine) | etcd_disk_files() | {"/etc/kubernetes/azure.json": azure_json(plan)}
-    files = installed(own) | kubeadm_files(plan, slot) | {"manifests/access.json": as_json(access_manifest())}
+    own = node_files(plan, machine) | etcd_disk_files() | api_server_files(plan) | registry_files(plan, machine)
+    files = installed(own) | kubeadm_files(plan, slot) | {"manifests/access.json": as_json(access_manifest(plan))}
+    # With a secret in it, the real file comes in the protected parameter. This one is then only for people to read.
+    files["azure.json" if plan.identity.principal else f"files{AZURE_JSON}"] = azure_json(plan)
     return make_bundle("converge", _LIBRARIES, plan, machine, document, files)

@@ -1,16 +1,15 @@
 """kubeadm's configuration, from which it writes the static pods, kube-proxy and CoreDNS."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from kubewright.plan.certificates import LEAF_HOURS
 from kubewright.plan.network_types import joined
 from kubewright.plan.types import API_PORT, INTERNAL_API_NAME, Plan, Slot
 
+from .api_server import api_server_flags, api_server_volumes
 from .assets import address_text, as_json
 from .host_files import CONTAINERD_SOCKET, ETCD_MOUNT, VOLUME_PLUGINS
 
-# In this folder because kubeadm mounts it into the API server.
-ENCRYPTION_CONFIG = "/etc/kubernetes/pki/encryption.json"
 _API_VERSION = "kubeadm.k8s.io/v1beta4"
 
 
@@ -19,14 +18,6 @@ def kubeadm_files(plan: Plan, slot: Slot) -> dict[str, str]:
         "kubeadm/init.json": as_json(_init(slot)),
         "kubeadm/cluster.json": as_json(_cluster(plan)),
     }
-
-
-def encryption_config(key: str) -> str:
-    provider = {"secretbox": {"keys": [{"name": "key0", "secret": key}]}}
-    resources = [{"resources": ["secrets"], "providers": [provider]}]
-    return as_json(
-        {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "EncryptionConfiguration", "resources": resources}
-    )
 
 
 def _init(slot: Slot) -> dict[str, object]:
@@ -64,21 +55,24 @@ def _cluster(plan: Plan) -> dict[str, object]:
             }
         },
         "apiServer": _component(
-            plan, {"encryption-provider-config": ENCRYPTION_CONFIG, **listening, **control_plane.api_server_flags}
+            plan, {**api_server_flags(plan), **listening, **control_plane.api_server_flags}, api_server_volumes(plan)
         ),
         "controllerManager": _component(plan, {**controller_manager, **control_plane.controller_manager_flags}),
         "scheduler": _component(plan, control_plane.scheduler_flags),
     }
 
 
-def _component(plan: Plan, flags: Mapping[str, str]) -> dict[str, object]:
+def _component(plan: Plan, flags: Mapping[str, str], volumes: Sequence[object] = ()) -> dict[str, object]:
     """One that names a file of the user's sees them all, since such files name each other."""
     files, settings = plan.masters.machine.files, _arguments(flags)
     if any(f"{path}/".startswith(f"{value}/") for value in flags.values() for path in files):
-        settings["extraVolumes"] = [
+        own = [
             {"name": f"own-{index}", "hostPath": path, "mountPath": path, "readOnly": True, "pathType": "File"}
             for index, path in enumerate(files)
         ]
+        volumes = [*volumes, *own]
+    if volumes:
+        settings["extraVolumes"] = volumes
     if plan.proxy:
         settings["extraEnvs"] = [{"name": name, "value": value} for name, value in plan.proxy.environment.items()]
     return settings

@@ -27,11 +27,17 @@ class Azure(pulumi.runtime.Mocks):
             "base64": "s3cr3t-bytes",
             "result": "s3cr3ts3cr3ts3cr",
             "principalId": "p",
+            "clientId": "c",
+            "hex": "0" * 20,
+            "keepers": inputs.get("keepers"),
+            "properties": {"keyUriWithVersion": f"https://vault.test/keys/{name}/1"},
         }
 
     def call(self, args):
         if args.token.endswith("getClientConfig"):
             return {"subscriptionId": SUBSCRIPTION, "tenantId": "tenant"}
+        if args.token.endswith("getUserAssignedIdentity") and args.args["resourceName"] == "existing":
+            return {"principalId": "existing-principal", "clientId": "existing-client"}
         return {}, [("", self.read_failure)]
 
     def sorted_resources(self):

@@ -6,6 +6,7 @@ import uuid
 
 from .. import cloud
 from . import documents as kinds
+from .directory import principal_ids
 from .documents import PRIVATE, Document, dig
 from .errors import refuse_if
 from .handler import Handler
@@ -41,7 +42,7 @@ class RoleAssignments(Handler):
             self.store.get(scope)
         role, principal = given["roleDefinitionId"], given["principalId"]
         refuse_if(role_guid(role) not in ROLES, "RoleDefinitionDoesNotExist", f"The role '{role}' does not exist.")
-        known = [identity["properties"]["principalId"] for identity in self.store.all(kinds.IDENTITY)]
+        known = principal_ids(self.store)
         refuse_if(
             principal not in known, "PrincipalNotFound", f"Principal {principal} does not exist in the directory."
         )
@@ -75,4 +76,12 @@ class Containers(Handler):
             refuse_if(not valid, "InvalidMetadata", f"The metadata '{name}' has characters that are not permitted.")
         size = sum(len(name) + len(value) for name, value in metadata.items())
         refuse_if(size > 8192, "MetadataTooLarge", "The metadata is over 8 KB.")
+        is_open = dig(self.store.get(kinds.parent_of(new["id"]) or ""), "properties.allowBlobPublicAccess")
+        wants_open = dig(new, "properties.publicAccess", "None") != "None"
+        refuse_if(wants_open and not is_open, "PublicAccessNotPermitted", "The account allows no public access.", 409)
         new[PRIVATE].setdefault("blobs", {})
+
+
+class Registries(Handler):
+    kind = kinds.REGISTRY
+    name_pattern = r"[A-Za-z0-9]{5,50}"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from .. import cloud
 from ..folder import LabFolder, append_json
-from . import balancing, basics, compute, linked, network, scale_sets
+from . import balancing, basics, compute, linked, network, scale_sets, vaults
 from . import documents as kinds
 from .admission import check_references, new_document
 from .bodies import check_body
@@ -25,6 +25,9 @@ _HANDLERS = (
     basics.RoleAssignments,
     basics.StorageAccounts,
     basics.Containers,
+    basics.Registries,
+    vaults.Vaults,
+    vaults.Keys,
     network.VirtualNetworks,
     network.Subnets,
     network.SecurityGroups,
@@ -104,6 +107,7 @@ class ResourceManager:
         handler, start = self._handler(resource_id), time.time()
         with self.store.lock:
             document = self.store.get(resource_id)
+            refuse_if(isinstance(handler, vaults.Keys), "DeleteNotSupported", "Keys cannot be deleted here.", 405)
             doomed = self.store.all(within=resource_id)
             self._refuse_if_in_use(doomed, resource_id)
             if isinstance(handler, compute.RunCommands):
@@ -142,6 +146,7 @@ class ResourceManager:
         new = new_document(handler, resource_id, body, old)
         inline = [(key, kind, new["properties"].pop(key, [])) for key, kind in handler.children]
         check_references(self.store, new)
+        vaults.check_vault_certificates(self.store, new)
         handler.admit(new, old)
         new["properties"]["provisioningState"] = "Succeeded"
         self.store.add(new)

@@ -22,6 +22,10 @@ BODY_MODELS = {
     kinds.IDENTITY: "msi:Identity",
     kinds.STORAGE_ACCOUNT: "storage:StorageAccountCreateParameters",
     kinds.CONTAINER: "storage:BlobContainer",
+    kinds.VAULT: "keyvault:VaultCreateOrUpdateParameters",
+    kinds.VAULT_KEY: "keyvault:KeyCreateParameters",
+    # Only the lab itself makes a registry, with no more than any resource has.
+    kinds.REGISTRY: "resource.resources:GenericResource",
     kinds.VNET: "network:VirtualNetwork",
     kinds.SUBNET: "network:Subnet",
     kinds.SECURITY_GROUP: "network:NetworkSecurityGroup",

@@ -5,12 +5,13 @@ import time
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from .documents import PRIVATE, ROLE_ASSIGNMENT, is_within
+from .documents import PRIVATE, REGISTRY, ROLE_ASSIGNMENT, VAULT, VAULT_KEY, is_within
 from .store import Store
 
 # On Azure it can be ten minutes.
 PROPAGATION_SECONDS = 10
 BLOB_ACTIONS = "Microsoft.Storage/storageAccounts/blobServices/containers/blobs"
+_KEY_ACTIONS = (f"{VAULT_KEY}/encrypt/action", f"{VAULT_KEY}/decrypt/action")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ ROLES = {
     "acdd72a7-3385-48ef-bd42-f606fba81ae7": Role("Reader", ("*/read",)),
     "4d97b98b-1d4f-4787-a291-c67834d212e7": Role("Network Contributor", ("Microsoft.Network/*",)),
     "ba92f5b4-2d11-453d-a403-e96b0029c9fe": Role("Storage Blob Data Contributor", data_actions=(f"{BLOB_ACTIONS}/*",)),
+    "7f951dda-4ed3-4680-a7ca-43fe172d538d": Role("AcrPull", (f"{REGISTRY}/pull/read",)),
+    # Of its many actions, the one on a vault.
+    "a959dbd1-f747-45e3-8ba6-dd80f235f97c": Role("Desktop Virtualization VM Contributor", (f"{VAULT}/deploy/action",)),
+    "12338af0-0e69-4776-bea7-57ae8d297424": Role("Key Vault Crypto User", data_actions=_KEY_ACTIONS),
 }
 
 
@@ -47,7 +52,7 @@ def is_allowed(store: Store, principal: str, action: str, scope: str) -> bool:
         in_force = time.time() >= assignment[PRIVATE]["granted"] + PROPAGATION_SECONDS
         if in_force and given["principalId"] == principal and is_within(scope, given["scope"]):
             role = ROLES[role_guid(given["roleDefinitionId"]) or ""]
-            is_data = action.startswith(BLOB_ACTIONS)
+            is_data = action.startswith((BLOB_ACTIONS, *_KEY_ACTIONS))
             if matches(role.data_actions) if is_data else matches(role.actions) and not matches(role.not_actions):
                 return True
     return False

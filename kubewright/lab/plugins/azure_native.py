@@ -1,17 +1,22 @@
 """The azure-native plugin, awkward habits included."""
 
 import json
+import os
 from typing import Any
 
 from pulumi.runtime.rpc import UNKNOWN
 
 from .. import cloud
 from ..azure.bodies import flatten, nest
+from ..azure.documents import VAULT, type_of
 from ..azure.errors import AzureError
 from ..control import Client
-from .azure_types import RESOURCE_TYPES, ResourceType
+from .azure_types import GENERIC, GENERIC_PATH, RESOURCE_TYPES, ResourceType
 from .diff import Properties, with_drift
 from .server import PluginError
+
+# Key Vault's earlier versions are retired on 2027-02-27.
+OLDEST_API_VERSION = "2026-02-01"
 
 
 class AzureNative:
@@ -31,6 +36,8 @@ class AzureNative:
 
     def preview(self, token: str, inputs: Properties) -> Properties:
         """What Azure would work out stays unknown."""
+        if token == GENERIC:
+            return {"name": inputs["resourceName"]}
         resource = _resource_type(token)
         echoed = _outputs(nest(resource.kind, _body_inputs(resource, inputs)))
         for configuration in (*echoed.get("ipConfigurations", ()), *echoed.get("frontendIPConfigurations", ())):
@@ -39,7 +46,7 @@ class AzureNative:
 
     def create(self, token: str, inputs: Properties) -> tuple[str, Properties]:
         resource = _resource_type(token)
-        resource_id = resource.path.format_map(inputs)
+        resource_id = resource.path.format_map(inputs).replace("//", "/")
         if self._find(resource_id):
             raise PluginError(f"cannot create already existing resource '{resource_id}'")
         return resource_id, self._put(resource, resource_id, inputs, {})
@@ -56,6 +63,8 @@ class AzureNative:
         live = self._find(resource_id)
         if live is None:
             return None
+        if token == GENERIC:
+            return inputs, live
         resource, current = _resource_type(token), _outputs(live)
         unset = {"provisioningState", *(key for key in resource.kept if key not in inputs)}
         drifted = with_drift(inputs, outputs, current)
@@ -77,6 +86,11 @@ class AzureNative:
                 "clientId": deployer,
                 "objectId": deployer,
             }
+        if token == "azure-native:authorization:getClientToken":
+            # Without its proxy, the program would go on to look for the vault on the host's network.
+            if "https_proxy" not in os.environ:
+                raise PluginError("The lab's vaults are empty. `kubewright lab secret VAULT NAME` stores a secret.")
+            return {"token": f"deployer-for-{arguments.get('endpoint', cloud.RESOURCE_MANAGER_AUDIENCE).rstrip('/')}"}
         resource_id = _resource_type(token.replace(":get", ":")).path.format_map(arguments)
         try:
             return dict(flatten(self._lab.call("get", resource_id, arguments.get("expand") == "instanceView")))
@@ -93,6 +107,8 @@ class AzureNative:
 
     def _put(self, resource: ResourceType, resource_id: str, inputs: Properties, kept: Properties) -> Properties:
         """Always the whole body, built from the inputs."""
+        if resource.path == GENERIC_PATH:
+            return self._put_generic(resource, resource_id, inputs)
         body = _expand_self(nest(resource.kind, _body_inputs(resource, inputs)), resource_id)
         if kept:
             body["properties"] = body.get("properties", {}) | kept
@@ -102,8 +118,21 @@ class AzureNative:
             live = self._find(resource_id) if error.accepted else None
             raise PluginError(str(error), (resource_id, _outputs(live)) if live else None) from None
 
+    def _put_generic(self, resource: ResourceType, resource_id: str, inputs: Properties) -> Properties:
+        """Its properties stay nested, on the way in and out."""
+        body = _body_inputs(resource, inputs)
+        version = body.pop("apiVersion")
+        if not type_of(resource_id).startswith(VAULT) or version < OLDEST_API_VERSION:
+            raise PluginError(f"The lab takes a generic resource only for Key Vault, from {OLDEST_API_VERSION} on.")
+        try:
+            return dict(self._lab.call("put", resource_id, body))
+        except AzureError as error:
+            raise PluginError(str(error)) from None
+
 
 def _resource_type(token: str) -> ResourceType:
+    if token == GENERIC:
+        return ResourceType(GENERIC_PATH)
     if resource := RESOURCE_TYPES.get(token.removeprefix("azure-native:")):
         return resource
     raise PluginError(f"The lab does not know {json.dumps(token)}, so it cannot vouch for it.")

@@ -33,6 +33,8 @@ class ResourceType:
         return re.findall(r"{(\w+)}", self.path)
 
 
+GENERIC = "azure-native:resources:Resource"
+GENERIC_PATH = f"{_GROUP}/providers/{{resourceProviderNamespace}}/{{parentResourcePath}}/{{resourceType}}/{{resourceName}}"
 _LOCATION = ("location",)
 
 RESOURCE_TYPES = {

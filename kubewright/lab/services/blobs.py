@@ -4,7 +4,7 @@ import base64
 
 from .. import cloud
 from ..azure import documents as kinds
-from ..azure.documents import PRIVATE
+from ..azure.documents import PRIVATE, Document, dig
 from ..azure.handler import Context
 from ..azure.roles import BLOB_ACTIONS, is_allowed
 from .tokens import caller
@@ -19,6 +19,8 @@ def answer_blobs(context: Context, request: Request) -> Response:
     principal = caller(request, cloud.STORAGE_AUDIENCE)
     if account is None or not blob or request.method not in ("GET", "HEAD", "PUT"):
         return _error(400, "InvalidUri")
+    if request.method == "GET" and "Authorization" not in request.headers:
+        return _anonymous_read(store.find(f"{account['id']}/blobServices/default/containers/{container_name}"), blob)
     if principal is None or request.headers.get("x-ms-version", "") < "2017-11-09":
         return _error(401, "InvalidAuthenticationInfo")
     scope = f"{account['id']}/blobServices/default/containers/{container_name}"
@@ -39,6 +41,13 @@ def answer_blobs(context: Context, request: Request) -> Response:
         blobs[blob] = base64.b64encode(request.body).decode()
         store.save()
     return Response(201)
+
+
+def _anonymous_read(container: Document | None, blob: str) -> Response:
+    if container is None or dig(container, "properties.publicAccess", "None") == "None":
+        return _error(401, "NoAuthenticationInformation")
+    blobs = container[PRIVATE]["blobs"]
+    return Response(200, base64.b64decode(blobs[blob])) if blob in blobs else _error(404, "BlobNotFound")
 
 
 def _error(status: int, code: str) -> Response:

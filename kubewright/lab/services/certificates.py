@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .. import cloud
 from ..plugins import tls
+from .registry import REGISTRY_SUFFIX
 
 _HOURS = 24 * 825
 
@@ -23,7 +24,8 @@ def ensure_certificates(folder: Path) -> str:
                 "validityPeriodHours": _HOURS,
             }
         )
-        names = [cloud.RESOURCE_MANAGER_HOST, cloud.MIRROR_HOST, f"*.{cloud.BLOB_SUFFIX}"]
+        names = [cloud.RESOURCE_MANAGER_HOST, cloud.MIRROR_HOST, cloud.LOGIN_HOST]
+        names += [f"*.{suffix}" for suffix in (cloud.BLOB_SUFFIX, cloud.VAULT_SUFFIX, REGISTRY_SUFFIX)]
         _, request = tls.cert_request(key | {"subject": {"commonName": cloud.DOMAIN}, "dnsNames": names})
         _, server = tls.locally_signed_cert(
             {

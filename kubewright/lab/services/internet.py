@@ -7,7 +7,10 @@ from .blobs import answer_blobs
 from .certificates import server_context
 from .dns import start_dns
 from .mirror import answer_mirror
+from .registry import REGISTRY_SUFFIX, answer_registry
 from .resource_manager import answer_resource_manager
+from .sign_in import answer_sign_in
+from .vault_keys import answer_vault_keys
 from .web import Request, Response, start_web_server
 
 
@@ -17,6 +20,12 @@ def start_internet(folder: LabFolder, manager: ResourceManager) -> None:
             return answer_resource_manager(manager, request)
         if request.host == cloud.MIRROR_HOST:
             return answer_mirror(folder, request)
+        if request.host == cloud.LOGIN_HOST:
+            return answer_sign_in(manager.store, request)
+        if request.host.endswith(cloud.VAULT_SUFFIX):
+            return answer_vault_keys(manager.store, request)
+        if request.host.endswith(REGISTRY_SUFFIX):
+            return answer_registry(folder, manager.store, request)
         return answer_blobs(manager.context, request)
 
     start_web_server(cloud.SERVICES_ADDRESS, 443, answer, server_context(folder.root))

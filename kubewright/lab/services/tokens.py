@@ -5,8 +5,10 @@ import hmac
 import json
 import secrets
 
+from .. import cloud
 from .web import Request
 
+VAULT_AUDIENCE = f"https://{cloud.VAULT_SUFFIX}/"
 _KEY = secrets.token_bytes()
 
 
@@ -17,7 +19,11 @@ def issue_token(principal: str, audience: str) -> str:
 
 def caller(request: Request, audience: str) -> str | None:
     """The principal whose token the request bears, if it is a token for this audience."""
-    claims, _, signature = request.headers.get("Authorization", "").removeprefix("Bearer ").partition(".")
+    return holder(request.headers.get("Authorization", "").removeprefix("Bearer "), audience)
+
+
+def holder(text: str, audience: str) -> str | None:
+    claims, _, signature = text.partition(".")
     if not hmac.compare_digest(signature.encode(), _signature(claims).encode()):
         return None
     token = json.loads(base64.urlsafe_b64decode(claims))

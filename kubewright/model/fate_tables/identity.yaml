@@ -1,33 +1,18 @@
 # The fates of settings for identity and encryption. core.yaml explains the format.
 
-- paths: [K.useManagedIdentity]
-  accepts: [true]
-  otherwise: unsupported
-  reason: Masters use a managed identity that kubewright creates.
-- paths: [K.privateAzureRegistryServer]
-  otherwise: unsupported
-  reason: Agents have no identity with which to pull.
-- paths: [P.servicePrincipalProfile]
-  otherwise: ignored
-  reason: Masters use a managed identity, as in aks-engine unless useManagedIdentity is false.
-  kept: It may be the only copy of a secret.
-- paths: [P.aadProfile]
-  otherwise: unsupported
-  reason: Users sign in with certificates.
-- paths: [P.certificateProfile]
-  otherwise: unsupported
-  reason: kubewright issues every certificate itself.
-- paths: [K.etcdEncryptionKey, K.enableEncryptionWithExternalKms, K.keyVaultSku]
-  accepts: [false]
-  otherwise: unsupported
-  reason: Secrets are encrypted with a key that kubewright makes.
-- paths: [K.enablePodSecurityPolicy]
-  accepts: [false]
-  otherwise: unsupported
-  reason: PodSecurityPolicy was removed in 1.25, and Pod Security Admission is left to namespace labels.
+- paths: [P.certificateProfile.clientCertificate, P.certificateProfile.clientPrivateKey]
+  otherwise: translated
+  reason: It made every kubelet a cluster administrator. Each now gets a certificate of its own from the CA.
+- paths:
+    [P.certificateProfile.etcdServerCertificate, P.certificateProfile.etcdServerPrivateKey,
+     P.certificateProfile.etcdClientCertificate, P.certificateProfile.etcdClientPrivateKey,
+     P.certificateProfile.etcdPeerCertificates, P.certificateProfile.etcdPeerPrivateKeys]
+  otherwise: translated
+  reason: etcd's certificates come from a CA of its own. If it trusted the cluster's, any kubelet could write to it.
 - paths: [K.podSecurityPolicyConfig]
   otherwise: ignored
   reason: PodSecurityPolicy was removed in 1.25.
-- paths: [P.linuxProfile.secrets]
-  otherwise: unsupported
-  reason: Machines get no certificates from Key Vault.
+  fix: Remove it, and set podSecurityLevel.
+- paths: ["P.linuxProfile.secrets[].vaultCertificates[].certificateStore"]
+  otherwise: ignored
+  reason: Only Windows has certificate stores.

@@ -5,13 +5,20 @@ converge() {
   prepare_node
   ensure_images
   mount_etcd_disk
+  check_new_principal
+  refuse_unreadable_secrets
   install_identity
   refuse_unsafe_restart
   ensure_etcd_data
   ensure_etcd
+  wait_for_kms_plugin
   ensure_control_plane
+  remove_unused_kms_plugin
   # The kubelet moves last, since it may never be newer than the API server.
   ensure_kubelet
+  restart_readers_of_azure_json
+  publish_issuer
+  rewrite_secrets
   install_admin_kubeconfig
   finish_node
 

@@ -32,7 +32,8 @@ pod_digest() {
   if [[ $1 == etcd ]]; then
     digest_of <(jq '.etcd, .imageRepository, .kubernetesVersion' "$settings") "$PKI"/etcd/*.crt
   else
-    digest_of <(jq 'del(.etcd)' "$settings") "$PKI"/*.crt "$PKI"/{sa.pub,encryption.json} <(jq .ownFiles "$BUNDLE/secrets.json")
+    digest_of <(jq 'del(.etcd)' "$settings") "$PKI"/*.crt "$PKI"/{sa.pub,encryption.json} <(jq .ownFiles "$BUNDLE/secrets.json") \
+      <(doc .settingsDigest)
   fi
 }
 

@@ -22,13 +22,22 @@ class CallError(Exception):
         self.status = status
 
 
-def call(method: str, url: str, headers: Mapping[str, str], body: Json | None, tls: ssl.SSLContext | None) -> Json:
-    request = urllib.request.Request(url, json.dumps(body).encode() if body else None, dict(headers), method=method)
+def call(method: str, url: str, headers: Mapping[str, str], body: Json | str | None, tls: ssl.SSLContext | None) -> Json:
+    text = json.dumps(body) if isinstance(body, dict) else body
+    request = urllib.request.Request(url, text.encode() if text else None, dict(headers), method=method)
     try:
         with urllib.request.urlopen(request, timeout=5, context=tls) as response:
             return dict(json.load(response))
     except HTTPError as error:
         raise CallError(error.code, f"{method} {url}: {error.code} {error.read()[:400].decode()}") from None
+
+
+def system_trust() -> ssl.SSLContext:
+    """As Go does, this trusts every file in the folder."""
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    for path in filter(Path.is_file, Path(os.environ.get("SSL_CERT_DIR", "/etc/ssl/certs")).iterdir()):
+        tls.load_verify_locations(path)
+    return tls
 
 
 def metadata(path: str, **query: str) -> Json:
@@ -63,11 +72,8 @@ class Azure:
 
     def __init__(self, config: Json) -> None:
         self._config = config
-        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        # As Go does, this trusts every file in the folder.
-        for path in filter(Path.is_file, Path("/etc/ssl/certs").iterdir()):
-            self._tls.load_verify_locations(path)
-        if not config.get("useManagedIdentityExtension"):
+        self._tls = system_trust()
+        if not config.get("useManagedIdentityExtension") and not config.get("aadClientSecret"):
             raise SystemExit("azure.json gives no identity that the lab's stand-in can use.")
 
     def resource(self, group_key: str, path: str) -> str:
@@ -75,8 +81,24 @@ class Azure:
         return f"/subscriptions/{self._config['subscriptionId']}/resourceGroups/{group}/providers/{path}"
 
     def call(self, method: str, path: str, body: Json | None = None) -> Json:
-        endpoint, identity = self._config["resourceManagerEndpoint"], self._config["userAssignedIdentityID"]
-        selector = "msi_res_id" if "/SUBSCRIPTIONS/" in identity.upper() else "client_id"
-        token = metadata("identity/oauth2/token", resource=endpoint, **{selector: identity})["access_token"]
+        endpoint = self._config["resourceManagerEndpoint"]
+        token = self._sign_in(endpoint)["access_token"]
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         return call(method, f"{endpoint}{path}?api-version=2024-05-01", headers, body, self._tls)
+
+    def _sign_in(self, endpoint: str) -> Json:
+        """As in the real one, a managed identity goes before a client secret."""
+        config = self._config
+        if config.get("useManagedIdentityExtension"):
+            identity = config["userAssignedIdentityID"]
+            selector = "msi_res_id" if "/SUBSCRIPTIONS/" in identity.upper() else "client_id"
+            return metadata("identity/oauth2/token", resource=endpoint, **{selector: identity})
+        form = {
+            "grant_type": "client_credentials",
+            "client_id": config["aadClientId"],
+            "client_secret": config["aadClientSecret"],
+            "scope": f"{endpoint}/.default",
+        }
+        # The real one asks Resource Manager where to sign in.
+        login = endpoint.replace("//management.", "//login.")
+        return call("POST", f"{login}/{config['tenantId']}/oauth2/v2.0/token", {}, urlencode(form), self._tls)

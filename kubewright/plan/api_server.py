@@ -1,0 +1,77 @@
+"""The API server's sign-in, issuer, Pod Security level and audit log, and the model's flags that would undo them."""
+
+import re
+
+from kubewright.model.problems import KUBERNETES, PROPERTIES, KeyPath, Problems
+from kubewright.model.schema import ApiModel
+
+from .catalog import catalog
+from .identity_types import Audit, Issuer, PodSecurity, SignIn
+from .types import Cloud, Names, Subscription
+
+_AUDIT_LOG = "/var/log/kubeaudit/audit.log"
+
+
+def plan_sign_in(model: ApiModel, cloud: Cloud, subscription: Subscription, problems: Problems) -> SignIn | None:
+    profile = model.properties.aad_profile
+    if not profile:
+        return None
+    for path, _ in _flags(model, "oidc-.*|authentication-config"):
+        problems.error(path, "The API server takes this or aadProfile's settings, not both.", "Keep one of the two.")
+    login, tenant = cloud.login.rstrip("/"), profile.tenant_id or subscription.tenant_id.lower()
+    if not login.startswith("https://"):
+        path = (*PROPERTIES, "customCloudProfile", "environment", "activeDirectoryEndpoint")
+        problems.error(path, "The API server trusts an issuer only over https.", "Correct it.", login)
+    first, second = (
+        catalog()["entra"][kind].get(cloud.provider_environment, login) if _is_stock(cloud) else login
+        for kind in ("firstIssuers", "secondIssuers")
+    )
+    issuers = (f"{first}/{tenant}/", f"{second}/{tenant}/v2.0")
+    return SignIn(tenant, profile.server_app_id, profile.client_app_id, profile.admin_group_id, issuers)
+
+
+def plan_issuer(model: ApiModel, names: Names, cloud: Cloud, problems: Problems) -> Issuer | None:
+    """None where the model names an issuer of its own, whose documents its owner publishes."""
+    wanted = model.kubernetes.publish_service_account_issuer
+    if own := _flags(model, "service-account-(issuer|jwks-uri)"):
+        if wanted:
+            problems.error(own[0][0], "publishServiceAccountIssuer sets this.", "Keep one of the two.")
+        return None
+    # The state account allows no anonymous reads, and must not start to.
+    account, container = f"oidc{names.storage_account[-20:]}", "issuer"
+    return Issuer(account, container, f"https://{account}.blob.{cloud.storage_suffix}/{container}", bool(wanted))
+
+
+def plan_pod_security(model: ApiModel, problems: Problems) -> PodSecurity | None:
+    config = model.kubernetes
+    level = config.pod_security_level or ("baseline" if config.enable_pod_security_policy else "privileged")
+    if level == "privileged":
+        return None
+    for path, _ in _flags(model, "admission-control-config-file"):
+        fix = "Configure the plugin PodSecurity in that file, or remove the flag."
+        problems.error(path, "The API server takes one such file, and the Pod Security level needs it.", fix)
+    for path, plugins in _flags(model, "disable-admission-plugins"):
+        if "PodSecurity" in map(str.strip, plugins.split(",")):
+            problems.error(path, "Without PodSecurity no level is enforced.", "Keep one of the two.", plugins)
+    return PodSecurity(level, ("kube-system",))
+
+
+def plan_audit(model: ApiModel, problems: Problems) -> Audit | None:
+    log_path = _AUDIT_LOG
+    for path, log_path in _flags(model, "audit-log-path"):
+        if not re.fullmatch(r"-|/var/log/(\w[\w.-]*/)*\w[\w.-]*", log_path, re.ASCII):
+            fix = f"Use one like {_AUDIT_LOG}, or - for the API server's own log."
+            problems.error(path, "The API server can keep a log only under /var/log.", fix, log_path)
+    return Audit(log_path, None)
+
+
+def _is_stock(cloud: Cloud) -> bool:
+    return any(known["login"] == cloud.login for known in catalog()["clouds"].values())
+
+
+def _flags(model: ApiModel, pattern: str) -> list[tuple[KeyPath, str]]:
+    return [
+        ((*KUBERNETES, "apiServerConfig", flag), value)
+        for flag, value in model.kubernetes.api_server_config.items()
+        if value and re.fullmatch(pattern, flag.strip().lstrip("-"))
+    ]
