@@ -79,7 +79,9 @@ class Cluster(pulumi.ComponentResource):
             client = authorization.get_client_config(options)
             return Subscription(client.subscription_id, client.tenant_id)
 
-        result = review(source, location, subscription, lambda vnet_id: read_vnet(vnet_id, options), vault_reader(options))
+        result = review(
+            source, location, subscription, lambda vnet_id: read_vnet(vnet_id, options), vault_reader(options)
+        )
         for warning in result.warnings:
             pulumi.log.warn(str(warning), self)
         return result.plan

@@ -107,7 +107,9 @@ class Identity(Part):
         self.attached.append(given)
         return found.principal_id, found.client_id
 
-    def _new_identity(self, name: str, azure_name: str, group: pulumi.Input[str]) -> managedidentity.UserAssignedIdentity:
+    def _new_identity(
+        self, name: str, azure_name: str, group: pulumi.Input[str]
+    ) -> managedidentity.UserAssignedIdentity:
         identity = managedidentity.UserAssignedIdentity(
             name,
             resource_name_=azure_name,

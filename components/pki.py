@@ -54,7 +54,9 @@ class Pki(Part):
         return files | {
             f"{_PKI}/sa.key": self._service_accounts.private_key_pem,
             f"{_PKI}/sa.pub": self._service_accounts.public_key_pem,
-            ENCRYPTION_CONFIG: self._secrets_key.base64.apply(partial(encryption_config, self._plan.identity.encryption)),
+            ENCRYPTION_CONFIG: self._secrets_key.base64.apply(
+                partial(encryption_config, self._plan.identity.encryption)
+            ),
         }
 
     def _resource_name(self, file: str) -> str:

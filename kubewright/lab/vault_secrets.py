@@ -3,18 +3,19 @@
 It reaches them through a proxy on loopback, as it would from behind a company's, and the proxy leads nowhere else.
 """
 
-import ssl
+import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.parse import SplitResult, urlsplit
 
 from . import cloud
 from .folder import LabFolder, read_json, write_json
 from .services.certificates import server_context
-from .services.web import Request, Response, answer_connection, json_response
 
 
 def store_secret(folder: LabFolder, vault: str, name: str, value: str) -> None:
@@ -34,17 +35,22 @@ def vault_proxy(folder: LabFolder) -> Iterator[dict[str, str]]:
         yield {}
         return
 
-    class Tunnel(BaseHTTPRequestHandler):
+    class Vault(_Quiet):
+        def do_GET(self) -> None:
+            status, body = _answer(folder, self.headers, urlsplit(self.path))
+            self.send_response_only(status)
+            self.send_header("Content-Length", str(len(text := json.dumps(body).encode())))
+            self.end_headers()
+            self.wfile.write(text)
+
+    class Tunnel(_Quiet):
         def do_CONNECT(self) -> None:
             is_vault = self.path.endswith(f".{cloud.VAULT_SUFFIX}:443")
             self.send_response_only(200 if is_vault else 403)
             self.end_headers()
             if is_vault:
-                with suppress(ssl.SSLError), server_context(folder.root).wrap_socket(self.request, True) as inner:
-                    answer_connection(inner, self.client_address, lambda request: _answer(folder, request))
-
-        def log_message(self, *arguments: Any, **options: Any) -> None:
-            pass
+                with suppress(OSError), server_context(folder.root).wrap_socket(self.request, True) as inner:
+                    Vault(inner, self.client_address, self.server)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Tunnel) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -55,15 +61,18 @@ def vault_proxy(folder: LabFolder) -> Iterator[dict[str, str]]:
             server.shutdown()
 
 
-def _answer(folder: LabFolder, request: Request) -> Response:
-    if request.headers.get("Authorization") != f"Bearer deployer-for-https://{cloud.VAULT_SUFFIX}":
-        return json_response(401, {"error": {"code": "Unauthorized"}})
-    if "api-version" not in request.query or not request.path.startswith("/secrets/"):
-        return json_response(400, {"error": {"code": "BadParameter"}})
-    value = stored_secret(folder, request.host.partition(".")[0], request.path.split("/")[2])
-    if value is None:
-        return json_response(404, {"error": {"code": "SecretNotFound"}})
-    return json_response(200, {"value": value})
+class _Quiet(BaseHTTPRequestHandler):
+    def log_message(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+
+def _answer(folder: LabFolder, headers: Message, target: SplitResult) -> tuple[int, object]:
+    if headers.get("Authorization") != f"Bearer deployer-for-https://{cloud.VAULT_SUFFIX}":
+        return 401, {"error": {"code": "Unauthorized"}}
+    if "api-version=" not in target.query or not target.path.startswith("/secrets/"):
+        return 400, {"error": {"code": "BadParameter"}}
+    value = stored_secret(folder, headers.get("Host", "").partition(".")[0], target.path.split("/")[2])
+    return (404, {"error": {"code": "SecretNotFound"}}) if value is None else (200, {"value": value})
 
 
 def _path(folder: LabFolder) -> Path:

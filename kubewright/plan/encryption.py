@@ -6,8 +6,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from kubewright.model.schema.identity import IdentityKubernetesConfig
 from kubewright.model.problems import KUBERNETES, KeyPath, Problems
+from kubewright.model.schema.identity import IdentityKubernetesConfig
 
 from .identity_types import GENERATED_KEY, Encryption, Kms, OwnKey
 

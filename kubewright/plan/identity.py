@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
+from kubewright.model.checks import machine_profiles
 from kubewright.model.identity_checks import PRINCIPAL
 from kubewright.model.problems import KUBERNETES, Problems
 from kubewright.model.schema import ApiModel
@@ -77,12 +78,12 @@ def _principal(model: ApiModel, vaults: Vaults) -> ServicePrincipal:
 
 
 def _registry(model: ApiModel, names: Names, cloud: Cloud, problems: Problems) -> Registry | None:
-    config, properties = model.kubernetes, model.properties
+    config = model.kubernetes
     if not config.private_azure_registry_server:
         return None
     path = (*KUBERNETES, "privateAzureRegistryServer")
-    holders = [config, *(role.kubernetes_config for role in (properties.master_profile, *properties.agent_pool_profiles))]
-    if any("image-credential-provider" in flag for holder in holders for flag in holder.kubelet_config):
+    flags = [flag for _, role in machine_profiles(model) for flag in role.kubernetes_config.kubelet_config]
+    if any("image-credential-provider" in flag for flag in (*config.kubelet_config, *flags)):
         cause = "A kubelet takes one file of credential providers, and a kubeletConfig names another."
         problems.error(path, cause, "Keep one of the two.")
     # A token for the registry alone is worth less to a thief. Every registry takes one for Resource Manager.

@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from kubewright.model.checks import is_address
-from kubewright.model.schema.identity import CertificateProfile
 from kubewright.model.problems import PROPERTIES, KeyPath, Problems
+from kubewright.model.schema.identity import CertificateProfile
 
 from .certificates import ADMIN_GROUP, shared_api_names
 from .identity_types import OwnPair
@@ -40,8 +40,8 @@ def plan_own_pairs(profile: CertificateProfile, vaults: Vaults, problems: Proble
         path, key_path = _path(file), (*PROFILE, f"{stem}PrivateKey")
         if not _is_complete(file, given, problems):
             continue
-        certificate = _parsed(read_certificate, vaults.value_of(given[path[-1]], path), path, problems)
-        key = _parsed(read_key, vaults.value_of(given[key_path[-1]], key_path), key_path, problems)
+        certificate = _parsed(read_certificate, vaults.value_of(given[f"{stem}Certificate"], path), path, problems)
+        key = _parsed(read_key, vaults.value_of(given[f"{stem}PrivateKey"], key_path), key_path, problems)
         if not certificate:
             continue
         certificates[file] = certificate
@@ -143,7 +143,9 @@ def check_api_names(plan: Plan, problems: Problems, *, is_located: bool) -> None
         return
     leaf, access = read_certificate(plan.identity.own_pairs["apiserver"].certificate), plan.access
     # A master's own controllers call it by its address, and a private cluster's kubeconfig calls the balancer's.
-    addresses = [slot.address for slot in plan.masters.slots] + ([] if access.api_name else [plan.addresses.internal_api])
+    addresses = [slot.address for slot in plan.masters.slots] + (
+        [] if access.api_name else [plan.addresses.internal_api]
+    )
     names, fixed_addresses = shared_api_names(plan)
     wanted = [name for name in names if is_located or name != access.api_name]
     if None in addresses:

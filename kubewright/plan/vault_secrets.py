@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from kubewright.model.schema.identity import SECRET_NAME, SECRET_VERSION, VAULT_ID
 from kubewright.model.problems import KeyPath, Problems
+from kubewright.model.schema.identity import SECRET_NAME, SECRET_VERSION, VAULT_ID
 
 from .identity_types import SecretReader, UnreadableSecret, VaultSecret
 from .types import Cloud

@@ -6,7 +6,6 @@ from kubewright.plan.types import Plan, group_and_name
 
 from .assets import as_json
 
-
 AZURE_JSON = "/etc/kubernetes/azure.json"
 
 

@@ -20,4 +20,6 @@ REGISTRY = {"K.privateAzureRegistryServer": "private.azurecr.io", "K.privateAzur
 
 def vault_certificates(*names):
     urls = [f"https://own.vault.azure.net/secrets/{name}/1" for name in names or ["web"]]
-    return {"L.secrets": [{"sourceVault": {"id": VAULT}, "vaultCertificates": [{"certificateUrl": url}]} for url in urls]}
+    return {
+        "L.secrets": [{"sourceVault": {"id": VAULT}, "vaultCertificates": [{"certificateUrl": url}]} for url in urls]
+    }

@@ -34,7 +34,9 @@ class ResourceType:
 
 
 GENERIC = "azure-native:resources:Resource"
-GENERIC_PATH = f"{_GROUP}/providers/{{resourceProviderNamespace}}/{{parentResourcePath}}/{{resourceType}}/{{resourceName}}"
+GENERIC_PATH = (
+    f"{_GROUP}/providers/{{resourceProviderNamespace}}/{{parentResourcePath}}/{{resourceType}}/{{resourceName}}"
+)
 _LOCATION = ("location",)
 
 RESOURCE_TYPES = {

@@ -13,9 +13,15 @@ from .registry import REGISTRY_SUFFIX
 
 
 def known_names(store: Store) -> dict[str, str]:
-    suffixes = {kinds.STORAGE_ACCOUNT: cloud.BLOB_SUFFIX, kinds.VAULT: cloud.VAULT_SUFFIX, kinds.REGISTRY: REGISTRY_SUFFIX}
+    suffixes = {
+        kinds.STORAGE_ACCOUNT: cloud.BLOB_SUFFIX,
+        kinds.VAULT: cloud.VAULT_SUFFIX,
+        kinds.REGISTRY: REGISTRY_SUFFIX,
+    }
     accounts = [f"{account['name'].lower()}.{suffixes[account['type']]}" for account in store.all(*suffixes)]
-    names = dict.fromkeys([cloud.RESOURCE_MANAGER_HOST, cloud.MIRROR_HOST, cloud.LOGIN_HOST, *accounts], cloud.SERVICES_ADDRESS)
+    names = dict.fromkeys(
+        [cloud.RESOURCE_MANAGER_HOST, cloud.MIRROR_HOST, cloud.LOGIN_HOST, *accounts], cloud.SERVICES_ADDRESS
+    )
     for address in store.all(kinds.PUBLIC_ADDRESS):
         if name := dig(address, "properties.dnsSettings.fqdn"):
             names[name] = address["properties"]["ipAddress"]

@@ -22,7 +22,9 @@ class CallError(Exception):
         self.status = status
 
 
-def call(method: str, url: str, headers: Mapping[str, str], body: Json | str | None, tls: ssl.SSLContext | None) -> Json:
+def call(
+    method: str, url: str, headers: Mapping[str, str], body: Json | str | None, tls: ssl.SSLContext | None
+) -> Json:
     text = json.dumps(body) if isinstance(body, dict) else body
     request = urllib.request.Request(url, text.encode() if text else None, dict(headers), method=method)
     try:

@@ -42,9 +42,7 @@ def encode(message: Message) -> bytes:
 
 def _headers(fields: Mapping[str, str]) -> bytes:
     """HPACK literals, which are shorter than 127 bytes here."""
-    return b"".join(
-        b"\0" + b"".join(bytes([len(text)]) + text.encode() for text in pair) for pair in fields.items()
-    )
+    return b"".join(b"\0" + b"".join(bytes([len(text)]) + text.encode() for text in pair) for pair in fields.items())
 
 
 def serve(path: str, answer: Callable[[Message], Message]) -> None:
