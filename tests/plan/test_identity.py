@@ -55,7 +55,10 @@ def flag(name, value):
         (AAD | {"P.aadProfile.serverAppID": None}, "P.aadProfile.serverAppID"),
         (AAD | {"P.aadProfile.adminGroupID": "admins"}, "P.aadProfile.adminGroupID"),
         (AAD | flag("--oidc-client-id", "x"), 'K.apiServerConfig["--oidc-client-id"]'),
-        (BASELINE | flag("--disable-admission-plugins", "PodSecurity"), 'K.apiServerConfig["--disable-admission-plugins"]'),
+        (
+            BASELINE | flag("--disable-admission-plugins", "PodSecurity"),
+            'K.apiServerConfig["--disable-admission-plugins"]',
+        ),
         (flag("--audit-log-path", "/etc/audit.log"), 'K.apiServerConfig["--audit-log-path"]'),
         (flag("--audit-log-path", "/var/log/../../a.log"), 'K.apiServerConfig["--audit-log-path"]'),
         (
