@@ -16,6 +16,7 @@ from kubewright.plan.record import check_change
 from kubewright.plan.types import Plan, Subscription
 from kubewright.render.access import admin_kubeconfig, kubelogin_kubeconfig, token_manifest
 from kubewright.render.admit import admit_bundle
+from kubewright.render.releases import addon_secrets
 from kubewright.render.retire import retire_bundle
 from kubewright.review import review
 
@@ -123,6 +124,9 @@ class Cluster(pulumi.ComponentResource):
         pools = [AgentPool(f"{name}-{pool.set_name}", plan, self, pool=pool) for pool in plan.pools]
 
         tokens = pulumi.Output.all(*(pool.token_secret for pool in pools))
+        addons: pulumi.Output[Mapping[str, object]] = pki.salt.apply(
+            lambda salt: {"addons": addon_secrets(plan), "salt": salt}
+        )
         admit_seat = any_running_seat(live, plan, "admit")
         admit = Step(
             f"{name}-admit",
@@ -132,7 +136,9 @@ class Cluster(pulumi.ComponentResource):
             bundle=masters.located.apply(admit_bundle),
             after=[masters.steps[-1].command],
             triggers=[step.fingerprint for step in masters.steps],
-            secrets=tokens.apply(lambda secrets: {"tokens": token_manifest(plan, secrets)}),
+            secrets=pulumi.Output.all(tokens, addons).apply(
+                lambda given: {"tokens": token_manifest(plan, given[0]), **given[1]}
+            ),
         )
         joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
         for pool in pools:
@@ -149,6 +155,7 @@ class Cluster(pulumi.ComponentResource):
             bundle=masters.located.apply(retire_bundle),
             after=[admit.command, *joined],
             triggers=[admit.fingerprint, *joined.values()],
+            secrets=addons,
         )
         state.write_record({"admit": admit_seat.term, "retire": retire_seat.term}, after=retire.command)
         self._set_outputs(plan, masters.located, pki, network)

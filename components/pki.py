@@ -9,6 +9,7 @@ import pulumi_random as random
 import pulumi_tls as tls
 
 from kubewright.plan import certificates
+from kubewright.plan.names import digest
 from kubewright.plan.types import Plan, Slot
 from kubewright.render.encryption import ENCRYPTION_CONFIG, encryption_config
 
@@ -30,6 +31,8 @@ class Pki(Part):
         self._authorities = {file: self._authority(file, subject) for file, subject in certificates.AUTHORITIES.items()}
         self._service_accounts = self._key("sa")
         self._secrets_key = random.RandomBytes(self._named("secrets"), length=32, opts=self._options())
+        # Goes beside a secret that might be guessed, wherever a digest of it is public.
+        self.salt = self._secrets_key.base64.apply(lambda key: digest(["salt", key]))
         self._shared = {leaf.file: self._leaf(leaf.file, leaf) for leaf in certificates.SHARED_LEAVES}
         self.ca_certificate = self._authorities["ca"].certificate
         self.administrator = self._leaf("admin", certificates.ADMINISTRATOR)

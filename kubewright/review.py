@@ -12,7 +12,7 @@ from kubewright.model.problems import KUBERNETES, Problem, Problems
 from kubewright.model.schema import AgentPoolProfile, ApiModel
 from kubewright.plan.build import build_plan
 from kubewright.plan.existing_vnet import SubnetFacts, VnetFacts, VnetReader
-from kubewright.plan.identity import SecretReader
+from kubewright.plan.identity_types import SecretReader
 from kubewright.plan.types import Plan, Pool, Subscription
 from kubewright.render.admit import admit_bundle
 from kubewright.render.converge import converge_bundle
@@ -64,7 +64,9 @@ def review(
     location = location or OFFLINE_LOCATION
     _check_payloads(model, build_plan(model, location, Subscription(), read_vnet, read_secret, problems), problems)
     problems.raise_errors()
-    return Review(build_plan(model, location, subscription(), read_vnet, read_secret, problems), list(problems))
+    plan = build_plan(model, location, subscription(), read_vnet, read_secret, problems)
+    problems.raise_errors()
+    return Review(plan, list(problems))
 
 
 def _check_payloads(model: ApiModel, plan: Plan, problems: Problems) -> None:

@@ -16,6 +16,7 @@ import yaml
 from .errors import LabError
 from .folder import LabFolder
 from .progress import say
+from .vault_secrets import vault_proxy
 
 STACK = "lab"
 _PLUGINS = ("azure-native", "tls", "random")
@@ -57,7 +58,10 @@ class Engine:
     def run(self, *arguments: str, as_progress: bool = False) -> int:
         """`as_progress` sends the output to standard error in whole lines, to mix with the machines' progress."""
         command, stdout = self._command(arguments), subprocess.PIPE if as_progress else None
-        with subprocess.Popen(command, cwd=self._project, env=self._environment(), stdout=stdout) as process:
+        with (
+            vault_proxy(self._folder) as proxy,
+            subprocess.Popen(command, cwd=self._project, env=self._environment() | proxy, stdout=stdout) as process,
+        ):
             while True:
                 try:
                     for line in process.stdout or ():

@@ -1,8 +1,10 @@
 """What a running lab does on request: Azure's verbs for the plugin, and the acts of a careless operator."""
 
 from collections.abc import Callable
+from functools import partial
 
 from .azure import documents as kinds
+from .azure.directory import register_principal
 from .azure.documents import Document, dig, references
 from .azure.handler import Context
 from .azure.hardware import Hardware
@@ -39,6 +41,7 @@ class Operations:
             "set-power": self.set_power,
             "delete-machine": self.delete_machine,
             "wipe-disks": self.wipe_disks,
+            "register-principal": partial(register_principal, self._store),
             "evict": self.evict,
             "act-as-kubernetes": lambda: act_as_kubernetes(self.manager),
         }

@@ -2,11 +2,12 @@
 
 import re
 
+from kubewright.model.addon_entries import is_addon_on
 from kubewright.model.problems import KUBERNETES, PROPERTIES, KeyPath, Problems
 from kubewright.model.schema import ApiModel
 
 from .catalog import catalog
-from .identity_types import Audit, Issuer, PodSecurity, SignIn
+from .identity_types import Issuer, SignIn
 from .types import Cloud, Names, Subscription
 
 _AUDIT_LOG = "/var/log/kubeaudit/audit.log"
@@ -33,16 +34,24 @@ def plan_sign_in(model: ApiModel, cloud: Cloud, subscription: Subscription, prob
 def plan_issuer(model: ApiModel, names: Names, cloud: Cloud, problems: Problems) -> Issuer | None:
     """None where the model names an issuer of its own, whose documents its owner publishes."""
     wanted = model.kubernetes.publish_service_account_issuer
+    has_addon = is_addon_on(model, "workload-identity")
     if own := _flags(model, "service-account-(issuer|jwks-uri)"):
         if wanted:
             problems.error(own[0][0], "publishServiceAccountIssuer sets this.", "Keep one of the two.")
         return None
+    if has_addon and wanted is False:
+        path, fix = (
+            (*KUBERNETES, "publishServiceAccountIssuer"),
+            "Remove it, or give --service-account-issuer your own.",
+        )
+        problems.error(path, "Workload identity needs an issuer that Entra ID can read.", fix, wanted)
     # The state account allows no anonymous reads, and must not start to.
     account, container = f"oidc{names.storage_account[-20:]}", "issuer"
-    return Issuer(account, container, f"https://{account}.blob.{cloud.storage_suffix}/{container}", bool(wanted))
+    return Issuer(account, container, f"https://{account}.blob.{cloud.storage_suffix}/{container}", wanted or has_addon)
 
 
-def plan_pod_security(model: ApiModel, problems: Problems) -> PodSecurity | None:
+def pod_security_level(model: ApiModel, problems: Problems) -> str | None:
+    """None where nothing is enforced."""
     config = model.kubernetes
     level = config.pod_security_level or ("baseline" if config.enable_pod_security_policy else "privileged")
     if level == "privileged":
@@ -53,16 +62,16 @@ def plan_pod_security(model: ApiModel, problems: Problems) -> PodSecurity | None
     for path, plugins in _flags(model, "disable-admission-plugins"):
         if "PodSecurity" in map(str.strip, plugins.split(",")):
             problems.error(path, "Without PodSecurity no level is enforced.", "Keep one of the two.", plugins)
-    return PodSecurity(level, ("kube-system",))
+    return level
 
 
-def plan_audit(model: ApiModel, problems: Problems) -> Audit | None:
+def audit_log_path(model: ApiModel, problems: Problems) -> str:
     log_path = _AUDIT_LOG
     for path, log_path in _flags(model, "audit-log-path"):
         if not re.fullmatch(r"-|/var/log/(\w[\w.-]*/)*\w[\w.-]*", log_path, re.ASCII):
             fix = f"Use one like {_AUDIT_LOG}, or - for the API server's own log."
             problems.error(path, "The API server can keep a log only under /var/log.", fix, log_path)
-    return Audit(log_path, None)
+    return log_path
 
 
 def _is_stock(cloud: Cloud) -> bool:

@@ -13,11 +13,13 @@ from .addresses import first_pod_addresses, plan_addresses
 from .cloud import plan_cloud
 from .existing_vnet import VnetReader
 from .hosts import plan_host
-from .identity import SecretReader, kept_by_agents, plan_identity
+from .identity import kept_by_agents, plan_identity
+from .identity_types import SecretReader
 from .machines import MachinePlanner
 from .names import plan_names
 from .network_types import OwnVnet
 from .networking import plan_egress, plan_pod_network, plan_proxy
+from .own_certificates import check_api_names
 from .software import minor_of, plan_software
 from .types import Access, ControlPlane, Plan, Subscription
 
@@ -65,6 +67,7 @@ def build_plan(
         drain_seconds=config.drain_timeout_seconds,
         has_secrets=problems.hide_values,
     )
+    check_api_names(plan, problems, is_located=bool(model.location or read_secret))
     return with_addons(replace(plan, pools=machines.pools(_kept_for_life(plan, model))), model, problems)
 
 

@@ -8,15 +8,13 @@ from kubewright.model.identity_checks import PRINCIPAL
 from kubewright.model.problems import KUBERNETES, Problems
 from kubewright.model.schema import ApiModel
 
-from .api_server import plan_audit, plan_issuer, plan_pod_security, plan_sign_in
+from .api_server import audit_log_path, plan_issuer, plan_sign_in, pod_security_level
 from .catalog import catalog
 from .encryption import plan_encryption
 from .identity_types import IdentityPlan, Registry, SecretReader, ServicePrincipal
 from .own_certificates import plan_own_pairs
 from .types import Cloud, Machine, Names, Subscription
 from .vault_secrets import Vaults
-
-__all__ = ["SecretReader", "adapt_machine", "kept_by_agents", "plan_identity"]
 
 
 def plan_identity(
@@ -41,8 +39,8 @@ def plan_identity(
         issuer=plan_issuer(model, names, cloud, problems),
         registry=_registry(model, names, cloud, problems),
         vault_certificates=_vault_certificates(model),
-        pod_security=plan_pod_security(model, problems),
-        audit=plan_audit(model, problems),
+        pod_security=pod_security_level(model, problems),
+        audit_log=audit_log_path(model, problems),
     )
 
 

@@ -112,20 +112,6 @@ class Registry:
 
 
 @dataclass(frozen=True)
-class PodSecurity:
-    level: str
-    exempt_namespaces: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Audit:
-    """`own_policy` is None for kubewright's."""
-
-    log_path: str
-    own_policy: Mapping[str, object] | None
-
-
-@dataclass(frozen=True)
 class IdentityPlan:
     """`own_pairs` is by file name under /etc/kubernetes/pki, and `vault_certificates` by the vault's resource ID."""
 
@@ -136,5 +122,5 @@ class IdentityPlan:
     issuer: Issuer | None
     registry: Registry | None
     vault_certificates: Mapping[str, tuple[str, ...]]
-    pod_security: PodSecurity | None
-    audit: Audit | None
+    pod_security: str | None
+    audit_log: str

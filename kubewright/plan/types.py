@@ -290,5 +290,7 @@ class Plan:
 
     @property
     def identity_id(self) -> str:
+        if self.names.identity.startswith("/"):
+            return self.names.identity
         kind = "Microsoft.ManagedIdentity/userAssignedIdentities"
         return self.resource_id(self.names.state_group, f"{kind}/{self.names.identity}")

@@ -1,10 +1,11 @@
 """What the API server is told of sign-in, Pod Security, auditing and its issuer."""
 
-from kubewright.plan.identity_types import Issuer, PodSecurity, SignIn
+from kubewright.plan.identity_types import Issuer, SignIn
 from kubewright.plan.software import as_numbers
 from kubewright.plan.types import Plan
 
 from .assets import as_json
+from .control_plane_patches import control_plane_patches
 from .encryption import ENCRYPTION_CONFIG, KMS_SOCKETS
 
 SETTINGS = "/etc/kubernetes/api-server"
@@ -16,7 +17,8 @@ _AUDIT_ROTATION = {"audit-log-maxage": "30", "audit-log-maxbackup": "10", "audit
 
 
 def api_server_files(plan: Plan) -> dict[str, str]:
-    files = {_path(flag): as_json(value) for flag, value in _settings(plan).items()}
+    """The pods are written anew whenever one of these changes."""
+    files = {_path(flag): text for flag, text in _settings(plan).items()} | control_plane_patches(plan)
     if issuer := plan.identity.issuer:
         files[_ISSUER_PATCH] = as_json(_issuer_patch(issuer))
     return files
@@ -26,8 +28,8 @@ def api_server_flags(plan: Plan) -> dict[str, str]:
     """The model's own flags go over these."""
     identity = plan.identity
     flags = {"encryption-provider-config": ENCRYPTION_CONFIG} | {flag: _path(flag) for flag in _settings(plan)}
-    if identity.audit:
-        flags |= {"audit-log-path": identity.audit.log_path, **_AUDIT_ROTATION}
+    if plan.addons.audit_policy is not None:
+        flags |= {"audit-log-path": identity.audit_log, **_AUDIT_ROTATION}
     if identity.issuer and identity.issuer.published:
         flags["service-account-jwks-uri"] = f"{identity.issuer.url}/openid/v1/jwks"
     return flags
@@ -35,8 +37,8 @@ def api_server_flags(plan: Plan) -> dict[str, str]:
 
 def api_server_volumes(plan: Plan) -> list[dict[str, object]]:
     identity, folders = plan.identity, {"settings": SETTINGS}
-    if identity.audit and identity.audit.log_path != "-":
-        folders["audit-log"] = identity.audit.log_path.rpartition("/")[0]
+    if identity.audit_log != "-":
+        folders["audit-log"] = identity.audit_log.rpartition("/")[0]
     if identity.encryption.kms:
         folders["kms"] = KMS_SOCKETS
     return [
@@ -52,18 +54,18 @@ def api_server_volumes(plan: Plan) -> list[dict[str, object]]:
 
 
 def _path(flag: str) -> str:
-    return f"{SETTINGS}/{flag.partition('-')[0]}.json"
+    return f"{SETTINGS}/{flag.partition('-')[0]}.yaml"
 
 
-def _settings(plan: Plan) -> dict[str, object]:
-    identity = plan.identity
-    settings: dict[str, object] = {}
+def _settings(plan: Plan) -> dict[str, str]:
+    identity, policy = plan.identity, plan.addons.audit_policy
+    settings = {}
     if identity.sign_in:
-        settings[_AUTHENTICATION] = _authentication(identity.sign_in, plan.software.kubernetes)
+        settings[_AUTHENTICATION] = as_json(_authentication(identity.sign_in, plan.software.kubernetes))
     if identity.pod_security:
-        settings[_ADMISSION] = _admission(identity.pod_security)
-    if identity.audit and _AUDIT not in plan.control_plane.api_server_flags:
-        settings[_AUDIT] = identity.audit.own_policy or _AUDIT_POLICY
+        settings[_ADMISSION] = as_json(_admission(identity.pod_security, plan))
+    if policy is not None and _AUDIT not in plan.control_plane.api_server_flags:
+        settings[_AUDIT] = f"{policy}\n" if policy else as_json(_AUDIT_POLICY)
     return settings
 
 
@@ -103,13 +105,14 @@ def _authentication(sign_in: SignIn, kubernetes: str) -> dict[str, object]:
     }
 
 
-def _admission(pod_security: PodSecurity) -> dict[str, object]:
+def _admission(level: str, plan: Plan) -> dict[str, object]:
+    built_in = {release.namespace for release in plan.addons.releases if release.addon}
     configuration = {
         "apiVersion": "pod-security.admission.config.k8s.io/v1",
         "kind": "PodSecurityConfiguration",
         # Enforcement refuses only pods, so without a warning a Deployment would fail in silence.
-        "defaults": dict.fromkeys(("enforce", "warn", "audit"), pod_security.level),
-        "exemptions": {"namespaces": pod_security.exempt_namespaces},
+        "defaults": dict.fromkeys(("enforce", "warn", "audit"), level),
+        "exemptions": {"namespaces": sorted({"kube-system", *built_in})},
     }
     return {
         "apiVersion": "apiserver.config.k8s.io/v1",

@@ -8,7 +8,7 @@ from .assets import address_text, as_json
 from .bundles import Bundle, azure_document, installed, make_bundle, master_list
 from .cloud_provider import AZURE_JSON, azure_json
 from .host_files import etcd_disk_files
-from .identity import identity_document, registry_files
+from .identity import identity_document
 from .kubeadm import kubeadm_files
 from .nodes import NODE_LIBRARIES, node_document, node_files
 
@@ -23,7 +23,7 @@ def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
         "masters": master_list(plan),
         "api": {"name": INTERNAL_API_NAME},
     }
-    own = node_files(plan, machine) | etcd_disk_files() | api_server_files(plan) | registry_files(plan, machine)
+    own = node_files(plan, machine) | etcd_disk_files() | api_server_files(plan)
     files = installed(own) | kubeadm_files(plan, slot) | {"manifests/access.json": as_json(access_manifest(plan))}
     # With a secret in it, the real file comes in the protected parameter. This one is then only for people to read.
     files["azure.json" if plan.identity.principal else f"files{AZURE_JSON}"] = azure_json(plan)

@@ -7,6 +7,7 @@ from kubewright.plan.identity_types import GENERATED_KEY, Encryption, Kms
 from kubewright.plan.types import Plan
 
 from .assets import as_json
+from .patches import container_changes
 
 # In this folder because kubeadm mounts it into the API server.
 ENCRYPTION_CONFIG = "/etc/kubernetes/pki/encryption.json"
@@ -67,10 +68,13 @@ def kms_files(plan: Plan, kms: Kms, key: VaultKey) -> dict[str, str]:
         # Go reads this folder besides the image's own bundle.
         variables["SSL_CERT_DIR"] = f"{_KMS_SETTINGS}/trusted"
         files[f"{_KMS_SETTINGS}/trusted/extra.pem"] = cloud.root_certificates + "\n"
-    return files | {f"{_KMS_SETTINGS}/azure.json": as_json(settings), KMS_MANIFEST: as_json(_pod(kms, key, variables))}
+    return files | {
+        f"{_KMS_SETTINGS}/azure.json": as_json(settings),
+        KMS_MANIFEST: as_json(_pod(plan, kms, key, variables)),
+    }
 
 
-def _pod(kms: Kms, key: VaultKey, variables: Mapping[str, str]) -> dict[str, object]:
+def _pod(plan: Plan, kms: Kms, key: VaultKey, variables: Mapping[str, str]) -> dict[str, object]:
     """It has no liveness probe: its health is the vault's, which no restart improves."""
     flags = {
         "listen-addr": _KMS_ENDPOINT,
@@ -105,7 +109,7 @@ def _pod(kms: Kms, key: VaultKey, variables: Mapping[str, str]) -> dict[str, obj
             "hostNetwork": True,
             "priorityClassName": "system-node-critical",
             "priority": 2000001000,
-            "containers": [container],
+            "containers": [container | container_changes(plan, "azure-kms-provider")],
             "volumes": [
                 {"name": name, "hostPath": {"path": path, "type": "DirectoryOrCreate"}}
                 for name, path in folders.items()

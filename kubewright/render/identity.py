@@ -52,7 +52,3 @@ def identity_document(plan: Plan) -> dict[str, object]:
     if identity.issuer and identity.issuer.published:
         document["issuer"] = identity.issuer.url
     return document
-
-
-def agent_files(plan: Plan) -> dict[str, str]:
-    return registry_files(plan, plan.masters.machine)

@@ -10,7 +10,7 @@ from kubewright.plan.types import INTERNAL_API_NAME, INTERNAL_API_URL, Jumpbox, 
 from .assets import address_text
 from .bundles import Bundle, installed, machine_document, make_bundle
 from .host_files import host_files, kubelet_files, runtime_files
-from .identity import agent_files
+from .identity import registry_files
 
 NODE_LIBRARIES = ("runtime", "host", "hooks", "kubelet", "metadata", "pod_network")
 
@@ -24,7 +24,7 @@ def join_bundle(plan: Plan, pool: Pool) -> Bundle:
     machine = pool.machine
     api = {"name": INTERNAL_API_NAME, "url": INTERNAL_API_URL, "address": address_text(plan.addresses.internal_api)}
     document = node_document(plan, machine) | {"api": api}
-    files = installed(node_files(plan, machine) | agent_files(plan))
+    files = installed(node_files(plan, machine))
     return make_bundle("join", NODE_LIBRARIES, plan, machine, document, files)
 
 
@@ -49,7 +49,7 @@ def node_document(plan: Plan, machine: Machine) -> dict[str, object]:
 
 def node_files(plan: Plan, machine: Machine) -> dict[str, str]:
     kubelet = kubelet_files(plan, machine.kubelet, master=machine is plan.masters.machine)
-    return runtime_files(plan, machine) | host_files(plan, machine) | kubelet
+    return runtime_files(plan, machine) | host_files(plan, machine) | registry_files(plan, machine) | kubelet
 
 
 def node_secrets(plan: Plan, machine: Machine, *, is_first_master: bool = False) -> dict[str, object]:

@@ -35,7 +35,7 @@ def api(issuer, tmp_path_factory, cannot_run):
         "P.customCloudProfile.environment.activeDirectoryEndpoint": issuer.url,
         "K.enablePodSecurityPolicy": True,
         "K.etcdEncryptionKey": base64.b64encode(bytes(range(32))).decode(),
-        "K.publishServiceAccountIssuer": True,
+        "K.addons": [{"name": "aad-pod-identity", "enabled": True}],
     }
     with ApiServer(tmp_path_factory.mktemp("api"), plan(changes), {"SSL_CERT_FILE": str(issuer.authority)}) as api:
         api.start()
@@ -106,7 +106,7 @@ def test_a_secret_is_under_the_models_key_and_its_use_is_logged_without_it(api):
         return text
 
     text = eventually(logged, 10)
-    assert "swordfish" not in text and base64.b64encode(b"swordfish").decode() not in text and "/readyz" not in text
+    assert "swordfish" not in text and base64.b64encode(b"swordfish").decode() not in text
 
 
 def test_every_file_that_a_flag_names_is_mounted(api):

@@ -79,7 +79,7 @@ def test_agents_get_only_the_pull_identity_and_every_machine_the_certificates(az
     (scale_set,) = azure.inputs("VirtualMachineScaleSet")
     (identity,) = scale_set["identity"]["userAssignedIdentities"]
     assert identity.endswith("-nodes/providers/Microsoft.ManagedIdentity/userAssignedIdentities/cluster-pull")
-    for machine in (scale_set["virtualMachineProfile"], *azure.inputs("VirtualMachine")):
+    for machine in (rpc.unwrap_rpc_secret(scale_set["virtualMachineProfile"]), *azure.inputs("VirtualMachine")):
         (group,) = machine["osProfile"]["secrets"]
         assert (group["sourceVault"]["id"], len(group["vaultCertificates"])) == (on.VAULT, 2)
 
@@ -101,7 +101,9 @@ def test_only_the_issuers_account_is_open_to_anyone(azure):
 
 
 def test_an_existing_identity_is_given_roles_and_is_not_made():
-    azure = declare(["blue", "green"], changes={"K.userAssignedID": on.EXISTING_IDENTITY})
+    azure = declare(
+        ["blue", "green"], changes={"K.userAssignedID": on.EXISTING_IDENTITY, "M.count": 1, "P.agentPoolProfiles": None}
+    )
     assert azure.inputs("UserAssignedIdentity") == []
     assert azure.inputs("VirtualMachine")[0]["identity"]["userAssignedIdentities"] == [on.EXISTING_IDENTITY]
     grants = azure.inputs("RoleAssignment")

@@ -19,9 +19,8 @@ def known_names(store: Store) -> dict[str, str]:
         kinds.REGISTRY: REGISTRY_SUFFIX,
     }
     accounts = [f"{account['name'].lower()}.{suffixes[account['type']]}" for account in store.all(*suffixes)]
-    names = dict.fromkeys(
-        [cloud.RESOURCE_MANAGER_HOST, cloud.MIRROR_HOST, cloud.LOGIN_HOST, *accounts], cloud.SERVICES_ADDRESS
-    )
+    names = dict.fromkeys([cloud.RESOURCE_MANAGER_HOST, cloud.LOGIN_HOST, *accounts], cloud.SERVICES_ADDRESS)
+    names[cloud.MIRROR_HOST] = cloud.MIRROR_ADDRESS
     for address in store.all(kinds.PUBLIC_ADDRESS):
         if name := dig(address, "properties.dnsSettings.fqdn"):
             names[name] = address["properties"]["ipAddress"]

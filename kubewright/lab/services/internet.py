@@ -1,5 +1,7 @@
 """The lab's internet: the public endpoints, which a machine reaches only through the egress that was declared."""
 
+from functools import partial
+
 from .. import cloud
 from ..azure.manager import ResourceManager
 from ..folder import LabFolder
@@ -18,8 +20,6 @@ def start_internet(folder: LabFolder, manager: ResourceManager) -> None:
     def answer(request: Request) -> Response:
         if request.host == cloud.RESOURCE_MANAGER_HOST:
             return answer_resource_manager(manager, request)
-        if request.host == cloud.MIRROR_HOST:
-            return answer_mirror(folder, request)
         if request.host == cloud.LOGIN_HOST:
             return answer_sign_in(manager.store, request)
         if request.host.endswith(cloud.VAULT_SUFFIX):
@@ -29,4 +29,5 @@ def start_internet(folder: LabFolder, manager: ResourceManager) -> None:
         return answer_blobs(manager.context, request)
 
     start_web_server(cloud.SERVICES_ADDRESS, 443, answer, server_context(folder.root))
+    start_web_server(cloud.MIRROR_ADDRESS, 443, partial(answer_mirror, folder), server_context(folder.root))
     start_dns(manager.store, cloud.SERVICES_ADDRESS)

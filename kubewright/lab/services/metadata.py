@@ -6,7 +6,7 @@ from ..azure.documents import Document, dig
 from ..azure.guests import size_of
 from ..azure.store import Store
 from ..azure.topology import Port, ports
-from .tokens import issue_token
+from .tokens import VAULT_AUDIENCE, issue_token
 from .web import Request, Response, json_response
 
 _TOKEN_SECONDS = 86_400
@@ -54,7 +54,7 @@ def _token(store: Store, machine: Document, request: Request) -> Response:
     if len(identities) != 1:
         return json_response(400, {"error": "invalid_request", "error_description": "Identity not found"})
     audience = request.query.get("resource", "")
-    if f"{audience.rstrip('/')}/" not in (cloud.RESOURCE_MANAGER_AUDIENCE, cloud.STORAGE_AUDIENCE):
+    if f"{audience.rstrip('/')}/" not in (cloud.RESOURCE_MANAGER_AUDIENCE, cloud.STORAGE_AUDIENCE, VAULT_AUDIENCE):
         return json_response(400, {"error": "invalid_resource", "error_description": f"{audience} was not found."})
     token = issue_token(identities[0]["properties"]["principalId"], audience)
     return json_response(200, {"access_token": token, "expires_in": str(_TOKEN_SECONDS), "token_type": "Bearer"})

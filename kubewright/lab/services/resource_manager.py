@@ -20,6 +20,7 @@ from .web import Request, Response, json_response
 # Small, so that a caller that ignores nextLink is found out.
 _PAGE = 2
 _LINKED_VERBS = {
+    kinds.VAULT: "deploy/action",
     kinds.IDENTITY: "assign/action",
     **dict.fromkeys((kinds.DISK, kinds.PROXIMITY_GROUP), "write"),
     **dict.fromkeys((kinds.ENCRYPTION_SET, kinds.IMAGE, kinds.GALLERY_IMAGE, kinds.GALLERY_VERSION), "read"),

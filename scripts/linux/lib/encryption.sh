@@ -4,7 +4,7 @@
 ENCRYPTION_CONFIG=/etc/kubernetes/pki/encryption.json
 KMS_MANIFEST=/etc/kubernetes/manifests/azure-kms.json
 
-# Leaves a line "KEY NAMESPACE NAME" for each Secret in $RUN/stored. It asks etcd, since the API hides the key.
+# Leaves a line in $RUN/stored for each Secret: its key, namespace and name. It asks etcd, since the API hides the key.
 try_list_stored_secrets() {
   local folder from request
   folder=$(doc .encryption.folder)
