@@ -70,6 +70,10 @@ class ReleasePlanner:
         if addon.data:
             return self._manifest(entry, "workloads")
         self._refuse(entry, ("config",), "Only a built-in add-on has such settings.", "Move them to values.")
+        for here, container in entry.containers():
+            cause = "If this matches no container of your chart it has no effect, which a preview cannot tell."
+            fix = "Check it with `kubewright lab charts`, or use the chart's own values."
+            self._problems.warn((*here, "name"), cause, fix, container.name)
         return Release(
             name=entry.name,
             addon=None,

@@ -1,8 +1,10 @@
 """The masters' Helm library and `lab charts`, against a real API server that has no nodes."""
 
+import gzip
 import hashlib
 import json
 import os
+from base64 import b64decode, b64encode
 from dataclasses import replace
 from pathlib import Path
 
@@ -107,6 +109,19 @@ def test_a_chart_is_upgraded_and_its_drift_undone_unless_it_is_only_to_exist(api
     assert word() == "edited"
     install(on_master, APP | {"values": "word: two"})
     assert word() == "two"
+
+
+def test_a_revision_that_a_killed_run_left_pending_does_not_block_the_next(api, on_master):
+    killed = {"name": "killed", "namespace": "killed", "values": "word: one"}
+    install(on_master, APP | killed)
+    name = "secret/sh.helm.release.v1.killed.v1"
+    secret = get(api, "-n", "killed", name)
+    release = json.loads(gzip.decompress(b64decode(b64decode(secret["data"]["release"]))))
+    release["info"]["status"] = secret["metadata"]["labels"]["status"] = "pending-install"
+    secret["data"]["release"] = b64encode(b64encode(gzip.compress(json.dumps(release).encode()))).decode()
+    assert api.run("kubectl", "replace", "-f=-", text_in=json.dumps(secret)).returncode == 0
+    assert "in progress" in install(on_master, APP | killed | {"values": "word: two"})
+    assert get(api, "-n", "killed", "configmap/app")["data"]["word"] == "two"
 
 
 def test_a_release_of_someone_else_is_never_removed(api, on_master, tmp_path):

@@ -9,7 +9,7 @@ indexed_digest() {
   local folder=${2%/*}
   awk -v ending="/${folder##*/}/${2##*/}" '
     { sub(/\r$/, "") }
-    $1 == "digest:" { digest = $2 }
+    /^ *(- )?digest: / { digest = $NF }
     $1 == "-" && substr($2, length($2) - length(ending) + 1) == ending && !found++ { print digest }' "$1"
 }
 

@@ -31,7 +31,7 @@ install_release() {
     chart=$RUN/$name
     wrap_manifest "$name" "$chart"
   fi
-  wait_for "the API server" "Read the log below." try_ensure_namespace "$1"
+  [[ $namespace == kube-system ]] || wait_for "the API server" "Read the log below." try_ensure_namespace "$1"
   install_definitions "$chart"
   given_text "$name" values >"$RUN/given-values"
   wait_for "Helm" "Read the log below." try_helm_upgrade "$name" "$namespace" "$chart"
@@ -80,9 +80,6 @@ try_see_established() {
 
 # try_helm_upgrade NAME NAMESPACE CHART
 try_helm_upgrade() {
-  # A run that was killed leaves its revision pending, and Helm then refuses every later one.
-  kube delete secret --namespace "$2" \
-    --selector "owner=helm,name=$1,status in (pending-install,pending-upgrade,pending-rollback,uninstalling)" || return
   HELM_PLUGINS=$BUNDLE/helm helm upgrade --install --namespace "$2" --labels "$OURS" --history-max 5 --skip-crds \
     --server-side true --force-conflicts --reset-values --values "$BUNDLE/releases/$1/values.json" --values "$RUN/given-values" \
     --post-renderer patch --post-renderer-args "$BUNDLE/releases/$1/patch.json" "$1" "$3" >/dev/null 2>"$RUN/helm" && return
@@ -91,6 +88,9 @@ try_helm_upgrade() {
   if grep --quiet --extended-regexp "$LASTING_FAULTS" "$RUN/helm"; then
     fail "$(head -c 1500 "$RUN/helm")" "Correct the add-on $1 in the model, and run \`pulumi up\` again."
   fi
+  # A run that was killed leaves its revision pending, and Helm then refuses every later one.
+  kube delete secret --namespace "$2" >/dev/null \
+    --selector "owner=helm,name=$1,status in (pending-install,pending-upgrade,pending-rollback,uninstalling)"
   cat "$RUN/helm"
   return 1
 }
