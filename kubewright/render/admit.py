@@ -10,7 +10,9 @@ from .bundles import Bundle, make_bundle, master_list
 from .kubeadm import kubeadm_files
 from .patches import kubeadm_addon_patch
 from .releases import HELM_LIBRARIES, release_files, release_list
+from .windows_workloads import windows_manifest
 
+_LIBRARIES = (*HELM_LIBRARIES, "windows")
 _STAGES: tuple[Stage, ...] = ("network", "system")
 
 
@@ -35,8 +37,8 @@ def admit_bundle(plan: Plan) -> Bundle:
             kubeadm_addon_patch(plan, "coredns", {"spec": {"hostNetwork": True}} if dns_on_host else {})
         ),
     }
-    files |= release_files(plan, _STAGES)
-    return make_bundle("admit", HELM_LIBRARIES, plan, plan.masters.machine, document, files, plan.bootstrap_seconds)
+    files |= release_files(plan, _STAGES) | windows_manifest(plan)
+    return make_bundle("admit", _LIBRARIES, plan, plan.masters.machine, document, files, plan.bootstrap_seconds)
 
 
 def kube_proxy_config(plan: Plan) -> str:

@@ -24,10 +24,9 @@ def autoscaler_values(plan: Plan, release: Release) -> Values:
             if pool.name in limits
         ],
         **on_masters(),
-        # Other pods are kept from the metadata service, and only root may read azure.json.
+        # Other pods are kept from the metadata service.
         "hostNetwork": True,
         "dnsPolicy": "Default",
-        "securityContext": {"runAsUser": 0},
         "updateStrategy": {"type": "Recreate"},
         # Its own list of VM sizes lags behind Azure's.
         "extraEnv": {"AZURE_ENABLE_DYNAMIC_INSTANCE_LIST": "true"},

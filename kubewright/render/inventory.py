@@ -64,5 +64,7 @@ def _images(plan: Plan, kubeadm_images: Sequence[str] | None) -> Iterator[str]:
         f"{repository}/pause",
     )
     yield from filter(None, (plan.pod_network.azure_cni_image, *(given.image for given in plan.addons.overrides)))
+    for windows in filter(None, (pool.machine.windows for pool in plan.pools)):
+        yield from filter(None, (windows.pause_image, windows.csi_proxy_image))
     for release in plan.addons.releases:
         yield from release_images(release)

@@ -37,10 +37,13 @@ def release_patch(plan: Plan, release: Release) -> Values:
     workloads: dict[str, dict[str, Values]] = {
         name: {"spec": {"strategy": ONE_BY_ONE}} for name in usual.get("onHostPorts", ())
     }
-    # These read azure.json only as they start.
-    restart = {"metadata": {"annotations": {"kubewright.io/azure-json": digest(azure_json(plan))[:16]}}}
+    # These read azure.json only as they start, and only root may read one that holds a secret.
+    reader = {
+        "metadata": {"annotations": {"kubewright.io/azure-json": digest(azure_json(plan))[:16]}},
+        "spec": {"securityContext": {"runAsUser": 0}},
+    }
     for name in usual.get("readers", ()):
-        workloads[name] = {"spec": {**workloads.get(name, {}).get("spec", {}), "template": restart}}
+        workloads[name] = {"spec": {**workloads.get(name, {}).get("spec", {}), "template": reader}}
     # A device's plugin may take many minutes, and no node needs it to be usable.
     is_awaited = release.addon and not release.pools
     return {

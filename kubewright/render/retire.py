@@ -9,14 +9,15 @@ from kubewright.plan.types import POOL_TAG, Plan, Pool
 from .autoscaler import template_tags
 from .bundles import Bundle, azure_document, make_bundle, master_list
 from .releases import HELM_LIBRARIES, release_files, release_list
+from .windows_workloads import windows_join_seconds, windows_manifest
 
 _VM_BOOT_SECONDS = 300
-_LIBRARIES = ("metadata", "azure", "scale_sets", "autoscaling", "system_pods", *HELM_LIBRARIES)
+_LIBRARIES = ("metadata", "azure", "scale_sets", "autoscaling", "system_pods", "windows", *HELM_LIBRARIES)
 _STAGES: tuple[Stage, ...] = ("scaling", "workloads")
 
 
 def retire_bundle(plan: Plan) -> Bundle:
-    join_seconds = plan.bootstrap_seconds + _VM_BOOT_SECONDS
+    join_seconds = plan.bootstrap_seconds + _VM_BOOT_SECONDS + windows_join_seconds(plan)
     usual = (catalog()["addons"].get(release.addon, {}) for release in plan.addons.releases)
     document = azure_document(plan) | {
         "masters": master_list(plan),
@@ -28,7 +29,7 @@ def retire_bundle(plan: Plan) -> Bundle:
         "operatedNamespaces": [entry["operatedNamespace"] for entry in usual if "operatedNamespace" in entry],
     }
     extra_seconds = plan.bootstrap_seconds + join_seconds + plan.drain_seconds
-    files = release_files(plan, _STAGES)
+    files = release_files(plan, _STAGES) | windows_manifest(plan)
     return make_bundle("retire", _LIBRARIES, plan, plan.masters.machine, document, files, extra_seconds)
 
 

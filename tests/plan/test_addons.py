@@ -110,7 +110,7 @@ def test_settings_flags_and_overrides_arrive(everything):
 
 
 def test_the_autoscaler_gets_its_pools_sets_and_can_picture_an_empty_one(everything):
-    general, gpu, _ = sent(everything, "node.json")["pools"]
+    general, gpu, *_ = sent(everything, "node.json")["pools"]
     assert values(everything, "cluster-autoscaler")["autoscalingGroups"] == [
         {"name": gpu["set"], "minSize": 0, "maxSize": 3}
     ]
@@ -269,7 +269,7 @@ def test_old_addons_are_translated_with_warnings_and_migrate_renames_them(tmp_pa
 
 
 def test_mirror_list_names_every_address_that_a_machine_is_sent(tmp_path):
-    changes = EVERYTHING | {"K.networkPlugin": "flannel", "P.mirrorProfile.downloadBaseURL": "https://m.test"}
+    changes = EVERYTHING | {"K.networkPolicy": "calico", "P.mirrorProfile.downloadBaseURL": "https://m.test"}
     (tmp_path / "model.json").write_text(json.dumps(model(changes)))
     listed = json.loads(CliRunner().invoke(app, ["mirror-list", str(tmp_path / "model.json"), "--json"]).stdout)
     documents = [text for path, text in rendered_files(plan(changes)).items() if path.endswith("node.json")]
@@ -280,4 +280,6 @@ def test_mirror_list_names_every_address_that_a_machine_is_sent(tmp_path):
     images = {item["source"] for item in listed["items"] if item["kind"] == "image"}
     assert images >= {"docker.io/library/busybox", "registry.k8s.io/kube-proxy:v1.34.3", "registry.k8s.io/etcd"}
     assert any(image.startswith("nvcr.io/nvidia/driver:") and image.endswith("-ubuntu24.04") for image in images)
+    assert any(item["source"].endswith("kubelet.exe") for item in files)
+    assert any(image.endswith("-windows-hp") for image in images)
     assert any("--kubeadm" in gap for gap in listed["gaps"])

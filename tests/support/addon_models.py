@@ -38,7 +38,10 @@ EVERYTHING = {
         pool("general"),
         pool("gpu", 0, vmSize="Standard_NC4as_T4_v3", customNodeTaints=["sku=gpu:NoSchedule"]),
         pool("sgx", vmSize="Standard_DC2s_v3"),
+        pool("win", osType="Windows"),
     ],
+    "P.windowsProfile": {"adminUsername": "azureuser", "adminPassword": "An-example-9-password"},
+    "K.networkPlugin": "azure",
     "P.proxyProfile": {"httpsProxy": "http://proxy.example.test:3128"},
     "K.cloudControllerManagerConfig": {"--v": "4", "--concurrent-service-syncs": "3"},
     "K.addons": [

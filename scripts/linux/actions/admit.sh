@@ -12,6 +12,7 @@ admit() {
 
   for part in init cluster kube-proxy; do echo --- && cat "$BUNDLE/kubeadm/$part.json"; done >"$RUN/kubeadm.yaml"
   install_kube_proxy
+  install_windows_workloads
   install_releases network
 
   step nodes "Waiting until the masters are usable" unready_system_pods

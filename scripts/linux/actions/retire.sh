@@ -45,6 +45,7 @@ retire() {
   step nodes "Checking the masters" unready_system_pods
   wait_for "the masters" "Start any master that is stopped, or read the log below." masters_are_usable
   check_system_pods
+  tidy_after_windows_pools
 }
 
 grow_pool() {
@@ -80,7 +81,8 @@ wait_for_pool() {
     mapfile -t nodes < <(jq --raw-output '.[] | select(.fault == "").node' "$RUN/instances")
   else
     mapfile -t nodes < <(field "$1" '.vms[]')
-    wait_for "its nodes" "Start its VMs. \`pulumi up --refresh\` restores deleted ones." nodes_are_usable "${nodes[@]}"
+    wait_for "its nodes" "Start its VMs. \`pulumi up --refresh\` restores deleted ones." \
+      single_vms_are_usable "${nodes[@]}"
   fi
   ((${#nodes[@]} > 0)) || return 0
   # Applied under one owner, so that a label taken out of the model leaves the nodes too.
