@@ -1,7 +1,7 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup up test test-fast test-long lint lock
+.PHONY: setup up test test-fast test-long test-models lint lock
 
 ## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
 setup:
@@ -13,7 +13,7 @@ up: setup
 
 ## Everything that CI runs.
 test: lint
-	$(BIN)/pytest -m "not long" --durations=10
+	$(BIN)/pytest -m "not long and not models" --durations=10
 
 ## No root, no engine, no machines.
 test-fast: setup
@@ -22,6 +22,10 @@ test-fast: setup
 ## The longer scenarios on booted machines.
 test-long: setup
 	$(BIN)/pytest -m long --durations=10
+
+## Every example and test model through `lab up --no-boot`, a second preview and `lab destroy`.
+test-models: setup
+	$(BIN)/pytest tests/engine/test_models.py
 
 lint: setup
 	$(BIN)/ruff check

@@ -6,9 +6,9 @@ from .schema import ImageReference
 # Each kind's fields: those that it needs, and those that it may have.
 _KINDS = {
     "a marketplace image": ({"publisher", "offer", "sku"}, {"version", "purchase_plan"}),
-    "a community gallery's image": ({"community_gallery", "name"}, {"version"}),
     "a gallery's image": ({"gallery", "name", "resource_group"}, {"version", "subscription_id"}),
     "a managed image": ({"name", "resource_group"}, {"subscription_id"}),
+    "a community gallery's image": ({"community_gallery", "name"}, {"version"}),
 }
 
 

@@ -52,7 +52,12 @@ def first_pod_addresses(
     """For each master. Azure allocates from a subnet's start, where it could take the address of a later master."""
     masters = model.properties.master_profile
     each, dynamic = nic_addresses(model, masters) - 1, list[IPv4Address | None]([None] * masters.count)
-    if not each or not first or not subnet or problems.failed(FIRST_PATH):
+    if (
+        not each
+        or not first
+        or not subnet
+        or problems.failed(FIRST_PATH, (*MASTERS, "masterSubnet"), (*MASTERS, "vnetCidr"), PODS_PATH)
+    ):
         return dynamic
     start = offset(first, INTERNAL_API_OFFSET + 1)
     below, above = int(first) - int(subnet.network_address) - 4, int(subnet.broadcast_address) - int(start)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.lab import LabDriver
-from tests.support.models import EXAMPLE, EXAMPLE_SUBNETS, INCIDENT_SUBNETS, migrated_incident, pool
+from tests.support.models import INCIDENT_SUBNETS, migrated_incident, pool
 
 pytestmark = pytest.mark.engine
 
@@ -64,14 +64,6 @@ def test_a_folder_that_is_not_a_lab_is_never_used_or_removed(tmp_path):
     assert "is not a lab" in lab.up(ok=False).text
     lab.run("destroy")
     assert [path.name for path in lab.folder.iterdir()] == ["mine.json"]
-
-
-@pytest.mark.parametrize("example", sorted(set(EXAMPLE.parent.glob("*.json")) - {EXAMPLE}), ids=lambda path: path.stem)
-def test_each_example_comes_up_settles_and_goes(tmp_path, example):
-    lab = LabDriver(tmp_path)
-    lab.run("up", "--model", example, "--no-boot", *EXAMPLE_SUBNETS)
-    lab.run("preview", "--expect-no-changes")
-    lab.run("destroy")
 
 
 def test_incident_b1_is_refused_with_the_address_and_the_subnets_real_range(tmp_path):

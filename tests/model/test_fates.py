@@ -37,7 +37,7 @@ def leaves(shape, path=""):
 
 def samples(path, shape, folder):
     name = path.rpartition(".")[2]
-    for key in (next((key for key in SAMPLES if full(key) == path), None), name):
+    for key in (next((key for key in SAMPLES if full(key) == path), None), ".".join(path.split(".")[-2:]), name):
         if key in SAMPLES:
             return [SAMPLES[key]]
     if name == "customCloudRootCertificates":
@@ -54,7 +54,8 @@ def declared():
 
 @pytest.mark.parametrize(("path", "shape"), list(leaves(model_shape())))
 def test_every_field_of_the_schema_changes_what_is_built(path, shape, declared, tmp_path):
-    base = next((needed for ending, needed in NEEDED.items() if path.endswith(ending)), {})
+    # A key that ends in a dot is for every field of that section.
+    base = next((needs for key, needs in NEEDED.items() if (key in path if key[-1] == "." else path.endswith(key))), {})
     if path.endswith((".url", "Chart.version")):
         base = {f"{path.rpartition('.')[0]}.sha256": "b" * 64}
     elif path.endswith("orchestratorRelease"):

@@ -70,3 +70,9 @@ $DIGEST *out/tool' ;; */tool) reply 200 program ;;"
   ensure_download helm https://files.test/helm.tgz "$(sha256sum "$RUN/helm.tgz" | cut -c 1-64)" "" /opt/bin 1
   [[ $(ls "$ROOT/opt/bin") == helm ]]
 }
+
+@test "a file that the image already has is not fetched" {
+  printf program | write_file /opt/bin/tool 755
+  download "$DIGEST"
+  [[ $(calls_to curl) == 0 && $(<"$ROOT/opt/bin/tool") == program ]]
+}

@@ -42,7 +42,7 @@ setup() {
 
 @test "a write that was cut short leaves nothing behind once it is repeated" {
   stub cat 'exit 143'
-  run bash -c "$(declare -f write_file); set -e; ROOT=$ROOT; write_file /etc/certs/a.pem 644 </dev/null"
+  run bash -c "$(declare -f write_file same_content); set -e; ROOT=$ROOT; write_file /etc/certs/a.pem 644 </dev/null"
   [[ $status == 143 && -n $(ls -A "$ROOT/etc/certs") ]]
   rm "$STUBS/cat"
   hash -r

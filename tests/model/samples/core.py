@@ -1,6 +1,17 @@
 """For the test that every field changes what is built. Each module here has these three tables."""
 
+from tests.support.models import model
+
 ED25519 = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
+GROUP = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/g/providers"
+AZURE_CNI = {"K.networkPlugin": "azure"}
+JUMPBOX = {
+    "name": "a",
+    "vmSize": "Standard_B2s",
+    "publicKey": model()["properties"]["linuxProfile"]["ssh"]["publicKeys"][0]["keyData"],
+}
+SCRIPTS = [{"name": name, "version": "v1", "script": "a.sh"} for name in ("a", "other")]
+HOOKED = {"P.extensionProfiles": SCRIPTS, "M.extensions": [{"name": "a"}], "A.extensions": [{"name": "a"}]}
 # A value other than the default, by the field's last name, where its kind alone does not give one.
 SAMPLES = {
     "location": "northeurope",
@@ -41,12 +52,62 @@ SAMPLES = {
     "registries": {"docker.io": "https://a.test"},
     "instanceMetadataAddress": "192.0.2.1",
     "hostAddress": "192.0.2.1",
+    "dnsServer": "192.0.2.1",
+    "sshAuthorizedRanges": ["198.51.100.0/24"],
+    "allowedOutboundRanges": ["198.51.100.0/24"],
+    "allocatedOutboundPorts": 8,
+    "networkPolicy": "calico",
+    "outboundType": "loadBalancer",
+    "ipv6VnetCidr": "fd99::/48",
+    "publicKey": ED25519,
+    "dataDir": "/mnt/a",
+    "eth0MTU": 3900,
+    "httpProxy": "http://other.test",
+    "httpsProxy": "http://other.test",
+    "noProxy": ["a.test"],
+    "portalURL": "https://portal.local.example.test/",
+    "rootURL": "https://other.test/",
+    "diskEncryptionSetID": f"{GROUP}/Microsoft.Compute/diskEncryptionSets/a",
+    "proximityPlacementGroupID": f"{GROUP}/Microsoft.Compute/proximityPlacementGroups/a",
+    "loadBalancerBackendAddressPoolIDs": [f"{GROUP}/Microsoft.Network/loadBalancers/a/backendAddressPools/b"],
+    "dest": "/etc/other",
 }
 NEEDED = {
+    "azureCNIImageTag": AZURE_CNI,
+    "ipAddressCount": AZURE_CNI,
+    "allocatedOutboundPorts": {"K.outboundType": "loadBalancer"},
+    "ipv6VnetCidr": {"P.featureFlags.enableIPv6DualStack": True},
+    "blockOutboundInternet": {"P.proxyProfile.httpProxy": "http://192.0.2.1"},
+    "allowedOutboundRanges": {
+        "P.proxyProfile.httpProxy": "http://192.0.2.1",
+        "P.featureFlags.blockOutboundInternet": True,
+    },
+    "noProxy": {"P.proxyProfile.httpProxy": "http://192.0.2.1"},
+    "scaleSetEvictionPolicy": {"A.scaleSetPriority": "Spot"},
+    "[0].platformUpdateDomainCount": {"A.availabilityProfile": "AvailabilitySet"},
+    "jumpboxProfile.": {"K.privateCluster": {"enabled": True, "jumpboxProfile": JUMPBOX}},
+    "customSearchDomain.": {"L.customSearchDomain": {"name": "a.test", "realmUser": "a", "realmPassword": "b"}},
+    "customFiles[0].": {role: [{"dest": "/etc/a", "content": "a"}] for role in ("M.customFiles", "A.customFiles")},
+    "extensionProfiles[0].content": HOOKED | {"P.extensionProfiles": [{"name": "a", "content": "a"}]},
+    "extensionProfiles[0].": HOOKED,
+    "preProvisionExtension.": HOOKED | {"M.preProvisionExtension": {"name": "a"}},
+    "extensions[0].": HOOKED,
     "spotMaxPrice": {"A.scaleSetPriority": "Spot"},
     "storageProfile": {"A.vmSize": "Standard_D2ds_v5"},
     "dataDiskCachingType": {"A.diskSizesGB": [10]},
     "masterProfile.ultraSSDEnabled": {"M.availabilityZones": ["1", "2", "3"]},
 }
 # These only decide whether a model is accepted, or must agree with another field. They have tests of their own.
-GATES = ("netSubnetID", "allowUnlistedVersion", "kubelet.version", "kubeadm.version", "kubectl.version")
+GATES = (
+    "Profile.imageReference",
+    "[0].imageReference",
+    "customFiles[0].source",
+    "extensionProfiles[0].name",
+    "[0].preProvisionExtension.singleOrAll",
+    "[0].extensions[0].singleOrAll",
+    "netSubnetID",
+    "allowUnlistedVersion",
+    "kubelet.version",
+    "kubeadm.version",
+    "kubectl.version",
+)

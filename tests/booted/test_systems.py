@@ -1,0 +1,70 @@
+"""Incident A's model on machines with Flatcar's traits, and incident D's on a cluster whose image has rotted."""
+
+import pytest
+
+from tests.support.cluster import assert_all_usable, in_pod, start_pod, voting_members
+from tests.support.lab import eventually
+from tests.support.models import migrated_incident, pool
+
+pytestmark = [pytest.mark.booted, pytest.mark.long]
+
+
+def test_incident_a_boots_on_a_read_only_system(new_booted_lab):
+    lab = new_booted_lab({"properties": migrated_incident("a")["properties"]})
+    try:
+        lab.up()
+        assert len(assert_all_usable(lab)) == 6
+        assert sorted(voting_members(lab, lab.masters()[0])) == lab.masters()
+        agent = lab.agents()[0]
+        lab.shell(agent, "! touch /usr/x && ! command -v apt-get python3 nc hostname cloud-init")
+        eventually(
+            lambda: lab.shell(agent, "systemctl is-active rpc-statd update-engine && ! systemctl is-active locksmithd"),
+            30,
+        )
+        for node in (agent, lab.masters()[0]):
+            lab.shell(node, "systemd-analyze verify /etc/systemd/system/{containerd,kubelet,kubewright-*}.service")
+        lab.run("fault", "stop", agent)
+        lab.run("fault", "start", agent)
+        start_pod(lab, "client", agent)
+        eventually(lambda: in_pod(lab, "client", "nslookup kubernetes.default.svc.cluster.local"), 60)
+    finally:
+        lab.destroy()
+
+
+def test_incident_d_a_script_is_added_to_a_live_cluster_and_a_rerun_really_runs(new_booted_lab):
+    settings = {
+        "K.kubeReservedCgroup": "reserved",
+        "K.containerRuntimeConfig": {"dataDir": "/var/lib/containerd/own"},
+        "L.eth0MTU": 1400,
+    }
+    lab = new_booted_lab(settings | {"M.count": 1, "M.distro": "azurelinux-3", "A.count": 1})
+    script = {"name": "mend", "content": 'test -e /ready && echo "$1" >>/ran', "extensionParameters": "'$(a) `b`'"}
+    try:
+        lab.up()
+        (master,), (old,) = lab.masters(), lab.agents()
+        assert "/reserved.slice/kubelet.service" in lab.shell(old, "cat /proc/$(pidof kubelet)/cgroup")
+        assert (
+            lab.shell(
+                old, "test -d /var/lib/containerd/own/io.containerd.content.v1.content && cat /sys/class/net/eth0/mtu"
+            )
+            == "1400\n"
+        )
+        lab.shell(old, "cloud-init schema --config-file /var/lib/cloud/seed/nocloud/user-data")
+
+        text = lab.up({"P.extensionProfiles": [script], "M.preProvisionExtension": {"name": "mend"}}, ok=False).text
+        assert "exit code 26" in text and "The extension mend ended with status 1" in text
+        lab.shell(master, "touch /ready")
+        lab.rerun()
+        assert lab.shell(master, "cat /ran") == "$(a) `b`\n"
+
+        first = {"name": "first", "content": "! test -e /opt/bin/containerd && touch /ready"}
+        added = pool(
+            "added", 1, distro="ubuntu-22.04", preProvisionExtension={"name": "first"}, extensions=[{"name": "mend"}]
+        )
+        added["customFiles"] = [{"dest": "/etc/own", "content": " a \\ $b\n"}]
+        lab.up({"P.extensionProfiles": [script, first], "P.agentPoolProfiles": [pool("general", 1), added]})
+        new, kept = lab.agents()
+        assert (kept, lab.shell(master, "cat /ran")) == (old, "$(a) `b`\n")
+        assert lab.shell(new, "cat /ran /etc/own") == "$(a) `b`\n a \\ $b\n"
+    finally:
+        lab.destroy()
