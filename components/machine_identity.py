@@ -12,7 +12,8 @@ from kubewright.render.identity import pull_identity_id
 
 def machine_vaults(plan: Plan) -> list[str]:
     """Scaling a pool, or attaching a volume, needs a right on each vault that its machines take certificates from."""
-    return list(plan.identity.vault_certificates)
+    windows = (vault for pool in plan.pools if pool.machine.windows for vault in pool.machine.windows.certificates)
+    return list({vault.lower(): vault for vault in (*plan.identity.vault_certificates, *windows)}.values())
 
 
 def vault_certificates(plan: Plan, machine: Machine) -> pulumi.Input[Sequence[compute.VaultSecretGroupArgs]] | None:

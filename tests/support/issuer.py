@@ -17,8 +17,20 @@ def _encoded(data):
     return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
 
 
+def _decoded(text):
+    return base64.urlsafe_b64decode(text + "==")
+
+
 def claims_of(token):
-    return json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))
+    return json.loads(_decoded(token.split(".")[1]))
+
+
+def verify(token, key_set):
+    """Raises unless the key that the token names is in the set, and signed it."""
+    text, _, signature = token.rpartition(".")
+    (key,) = (key for key in key_set["keys"] if key["kid"] == json.loads(_decoded(text.split(".")[0]))["kid"])
+    public = rsa.RSAPublicNumbers(*(int.from_bytes(_decoded(key[part])) for part in "en")).public_key()
+    public.verify(_decoded(signature), text.encode(), padding.PKCS1v15(), hashes.SHA256())
 
 
 class Issuer:
