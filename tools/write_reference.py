@@ -114,7 +114,8 @@ def reference_page() -> str:
     fates = [
         "## The other fields of aks-engine",
         "",
-        "`addon.NAME` is an item of `kubernetesConfig.addons`. Under a master's or a pool's own `kubernetesConfig`,",
+        "`addon.NAME` is an item of `kubernetesConfig.addons`, `addon.NAME.config.KEY` a setting of it, and",
+        "`component.NAME` an item of `components`. Under a master's or a pool's own `kubernetesConfig`,",
         "every field but `kubeletConfig` has no effect and draws a warning.",
         "",
         "| Field | Fate | Why |",

@@ -16,7 +16,6 @@ from kubewright.model.merge import merge
 from kubewright.model.normalize import normalize
 from kubewright.model.problems import Problems
 from kubewright.model.source import from_value
-from kubewright.review import review, stated_subnets
 
 from .surroundings import furnish
 
@@ -44,10 +43,6 @@ class Rehearsal:
         config = _read_stack_config(project / f"Pulumi.{stack}.yaml")
         file = project / config[_MODEL_FILE] if config.get(_MODEL_FILE) else None
         return cls(project, ModelSource(file, config.get(_MODEL, {})), config.get(_LOCATION, cloud.DEFAULT_REGION))
-
-    def kubernetes_version(self, subnets: Mapping[str, IPv4Network]) -> str:
-        """Raises ModelError for a bad model, before the lab has made or fetched anything."""
-        return review(self.source, self.location, read_vnet=stated_subnets(subnets)).plan.software.kubernetes
 
     def configure(self, lab: Lab, subnets: Mapping[str, IPv4Network], charts: Path | None) -> None:
         settings = lab.open(charts)

@@ -75,7 +75,3 @@ class Seeder:
                 except AzureError as error:
                     raise LabError(f"The lab cannot make {target}: {error.message}") from None
                 self._existing.add(target.lower())
-
-
-def seed_vnet(call: Callable[..., Any], vnet_id: str, location: str, subnets: Mapping[str, IPv4Network]) -> None:
-    Seeder(call, set(), location).vnet(vnet_id, subnets, "NAT gateway", ipv6=False)

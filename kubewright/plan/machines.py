@@ -12,6 +12,7 @@ from kubewright.model.schema import AgentPoolProfile, ApiModel, MachineProfile
 
 from . import identity, windows
 from .address_limits import INTERNAL_API_OFFSET, offset
+from .devices import has_nvidia_gpu
 from .hosts import plan_distro, plan_hooks, referenced_image, usual_image
 from .identity_types import IdentityPlan
 from .names import digest
@@ -76,6 +77,8 @@ class MachinePlanner:
             "kubernetes.azure.com/agentpool": profile.name,
             "kubernetes.azure.com/role": "agent",
         } | {key: value for key, value in given.items() if not is_restricted(key)}
+        if has_nvidia_gpu(profile.vm_size):  # By this the autoscaler knows to wait for a new node's driver.
+            labels["kubernetes.azure.com/accelerator"] = "nvidia"
         taints = tuple(filter(None, map(parse_taint, sorted(profile.custom_node_taints))))
         machine = self._with_pool_options(self._node(profile, path, labels, taints), profile, path)
         machine = windows.adapt_machine(

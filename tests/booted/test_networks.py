@@ -18,10 +18,10 @@ MIRROR = f"curl --silent --insecure --max-time 3 --noproxy '*' --output /dev/nul
 
 
 @contextmanager
-def booted(new_booted_lab, name, changes=None):
+def booted(new_booted_lab, name):
     lab = new_booted_lab({"properties": json.loads((EXAMPLE.parent / f"{name}.json").read_text())["properties"]})
     try:
-        lab.write_model(changes)
+        lab.write_model({"K.bootstrapTimeoutSeconds": 180})
         lab.run("up", "--model", lab.model_file, *EXAMPLE_SUBNETS)
         assert_all_usable(lab)
         yield lab

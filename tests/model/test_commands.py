@@ -19,12 +19,6 @@ MODELS = ROOT / "tests/models"
 with (MODELS / "reports/expected.tsv").open() as table:
     REPORTS = list(csv.DictReader(table, delimiter="\t"))
 
-# Their right answers need a feature that is not built. Until it is, they must be refused for that and for nothing else.
-AWAITING = {
-    "accept-secret-awkward-characters.json": "useManagedIdentity",
-    "refuse-windows-weak-password.json": "osType",
-}
-
 
 def kubewright(*words):
     return subprocess.run([KUBEWRIGHT, *map(str, words)], capture_output=True, text=True)
@@ -43,12 +37,8 @@ def problems_of(path, subnets):
 def test_a_field_report_gets_its_answer(report):
     problems = problems_of(MODELS / "reports" / report["file"], report["subnets"])
     errors = [problem for problem in problems if problem.severity == "error"]
-    if feature := AWAITING.get(report["file"]):
-        assert feature in [problem.path[-1] for problem in errors]
-        assert all("not supported yet" in problem.cause for problem in errors)
-    else:
-        assert bool(errors) == (report["outcome"] == "refuse"), errors
-        assert re.search(report["must_mention"], "\n".join(map(str, errors or problems)))
+    assert bool(errors) == (report["outcome"] == "refuse"), errors
+    assert re.search(report["must_mention"], "\n".join(map(str, errors or problems)))
 
 
 def test_check_gives_tools_the_path_line_value_and_fix(tmp_path):

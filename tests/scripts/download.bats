@@ -27,7 +27,8 @@ $DIGEST *out/tool' ;; */tool) reply 200 program ;;"
   download
   download
   [[ $(calls_to /tool) == 1 ]]
-  download "$DIGEST"
+  serve "*/tool) reply 200 newer ;;"
+  download "$(printf newer | sha256sum | cut -c 1-64)"
   [[ $(calls_to /tool) == 2 && $(calls_to /sums) == 1 ]]
 }
 

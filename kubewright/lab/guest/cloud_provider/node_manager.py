@@ -31,6 +31,8 @@ class NodeManager:
         addresses = [
             *({"type": "InternalIP", "address": address} for address in given),
             {"type": "Hostname", "address": self._name},
+            # Merged by type, the two families' addresses would become one.
+            {"$patch": "replace"},
         ]
         node = self._kubernetes.call("PATCH", f"{path}/status", {"status": {"addresses": addresses}})
         labels = {
