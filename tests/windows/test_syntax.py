@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.models import ROOT
 from tests.windows.machine import run_pwsh
 
@@ -61,3 +63,12 @@ def test_the_scripts_are_ascii_and_cannot_end_the_here_string_that_carries_them(
     for path in SCRIPTS:
         text = path.read_text()
         assert text.isascii() and "\n'@" not in text and text.endswith("\n"), path
+
+
+@pytest.mark.long
+def test_the_declaration_of_the_networking_call_compiles(powershell, tmp_path):
+    library = ROOT / "scripts/windows/lib/network.ps1"
+    result = run_pwsh(
+        "-Command", f". '{library}'; try {{ Invoke-Hns GET /networks }} catch {{ \"$_\" }}", home=tmp_path
+    )
+    assert "Unable to load shared library 'vmcompute.dll'" in result.stdout
