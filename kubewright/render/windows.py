@@ -10,7 +10,7 @@ from kubewright.plan.types import Plan, Pool
 from .assets import script
 from .bundles import Bundle
 from .delivery import MOST_CUSTOM_DATA_BYTES, SECRETS_PARAMETER, encoded
-from .windows_node import total_seconds, windows_document
+from .windows_node import CREDENTIAL_PROVIDER, total_seconds, windows_document
 
 # What cmd.exe takes, less the little that Azure puts around a command.
 _LONGEST_COMMAND = 8000
@@ -22,7 +22,9 @@ _OFFLINE_CA = "issued-by-pulumi\n"
 def windows_bundle(plan: Plan, pool: Pool, ca: str) -> Bundle:
     """All of it is ASCII, since Windows PowerShell reads a script in the machine's code page."""
     document = json.dumps(windows_document(plan, pool.machine, ca), indent=1) + "\n"
-    scripts = {f"{name}.ps1": script(f"{name}.ps1", "windows") for name in _SCRIPTS}
+    names = [f"{name}.ps1" for name in _SCRIPTS]
+    names += ["credentials/registry.ps1", f"credentials/{CREDENTIAL_PROVIDER}"] if plan.identity.registry else []
+    scripts = {name: script(name, "windows") for name in names}
     return Bundle("join", {"node.json": document, **scripts}, total_seconds(plan))
 
 

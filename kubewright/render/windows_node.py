@@ -11,9 +11,11 @@ from kubewright.plan.windows_types import WindowsMachine
 
 from .assets import address_text, template
 from .bundles import DOCUMENT_VERSION
+from .identity import pull_identity_id
 from .windows_network import CNI_FOLDER, kube_proxy_files, network_document, token_kubeconfig
 from .windows_workloads import REPORT_NAMESPACE
 
+CREDENTIAL_PROVIDER = "registry.cmd"
 _GRACE_SECONDS = 30
 _SCHANNEL = r"HKLM\SYSTEM\CurrentControlSet\Control\SecurityProviders\SCHANNEL"
 _WEAK_TLS = (
@@ -33,7 +35,7 @@ def total_seconds(plan: Plan) -> int:
 
 
 def windows_document(plan: Plan, machine: Machine, ca: str) -> dict[str, object]:
-    windows = machine.windows
+    windows, registry = machine.windows, plan.identity.registry
     assert windows
     roots = re.findall(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----", plan.cloud.root_certificates)
     trusted = {f"k/pki/extra-{index}.crt": f"{text}\n" for index, text in enumerate(roots)}
@@ -60,6 +62,8 @@ def windows_document(plan: Plan, machine: Machine, ca: str) -> dict[str, object]
         "services": _services(plan, machine),
         "pauseImage": windows.pause_image,
         "alwaysPullPause": bool(windows.always_pull_pause),
+        "imageRegistry": registry
+        and {"server": registry.server, "audience": registry.audience, "identity": pull_identity_id(plan)},
         "network": network_document(plan, windows),
         "files": _listed({"k/pki/ca.crt": ca, **trusted, **_config_files(plan, machine, windows)}),
         "sshFiles": _listed(ssh_files if windows.ssh else {}),
@@ -95,6 +99,9 @@ def _services(plan: Plan, machine: Machine) -> dict[str, str]:
         "windows-priorityclass": "ABOVE_NORMAL_PRIORITY_CLASS",
         **machine.kubelet.flags,
     }
+    if plan.identity.registry:
+        flags["image-credential-provider-bin-dir"] = r"C:\k\kubewright\credentials"
+        flags["image-credential-provider-config"] = r"C:\k\credentials.json"
     runner = [r"C:\k\bin\kube-log-runner.exe", r"--log-file=C:\var\log\kubelet.log", *rotation]
     kubelet = [r"C:\k\bin\kubelet.exe", "--windows-service", *(f"--{name}={value}" for name, value in flags.items())]
     containerd = [r"C:\k\bin\containerd.exe", "--run-service", r"--config=C:\k\containerd.toml"]
@@ -110,6 +117,15 @@ def _config_files(plan: Plan, machine: Machine, windows: WindowsMachine) -> dict
         "k/kubelet.json": _kubelet_config(plan, machine),
         **kube_proxy_files(plan, windows),
     }
+    if registry := plan.identity.registry:
+        provider = {
+            "name": CREDENTIAL_PROVIDER,
+            "apiVersion": "credentialprovider.kubelet.k8s.io/v1",
+            "matchImages": [registry.server],
+            "defaultCacheDuration": "10m",
+        }
+        head = {"apiVersion": "kubelet.config.k8s.io/v1", "kind": "CredentialProviderConfig"}
+        documents["k/credentials.json"] = head | {"providers": [provider]}
     mirrors = plan.software.registry_mirrors.items()
     return {
         "k/containerd.toml": template("windows-containerd.toml", pause_image=windows.pause_image, plugins=CNI_FOLDER),

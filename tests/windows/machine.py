@@ -112,7 +112,7 @@ class WindowsMachine:
         copy, powershell = (part.split() for part in command.split(" && "))
         assert copy[:3] == ["copy", "/b", "/y"]
         shutil.copy(*copy[3:])
-        return self._run(powershell)
+        return self.run(powershell)
 
     def run_command(self):
         self.write("Packages/script.ps1", windows_script(self.bundle))
@@ -124,21 +124,21 @@ class WindowsMachine:
             f"-{SECRETS_PARAMETER}",
             as_argument(self.secrets),
         ]
-        return self._run(["powershell.exe", "-File", self.drive / "Packages/script.ps1", *parameters])
+        return self.run(["powershell.exe", "-File", self.drive / "Packages/script.ps1", *parameters])
 
     def boot(self):
         """A restart, and the task that runs at its end."""
         self.state |= {"feature": self.state["feature"].replace("InstallPending", "Installed"), "addresses": [ADDRESS]}
         for service in self.state["services"].values():
             service["Status"] = "Stopped"
-        return self._run(self.state["task"]["command"].split())
+        return self.run(self.state["task"]["command"].split())
 
     def calls(self, name):
         """The arguments of each call in the last run."""
         lines = map(json.loads, (self.folder / "calls.jsonl").read_text().splitlines())
         return [line[1:] for line in lines if line[0] == name]
 
-    def _run(self, words):
+    def run(self, words):
         assert words[0] == "powershell.exe"
         (self.folder / "machine.json").write_text(json.dumps(self.state))
         (self.folder / "calls.jsonl").write_text("")

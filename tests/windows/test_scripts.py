@@ -225,3 +225,31 @@ def test_the_users_scripts_get_their_words_unchanged_and_run_once(new_machine):
     report = machine.state["reports"][VM_ID]["data"]["report"]
     assert_report(report, "start", 26, "Running the script last", "ended with status 3")
     assert "no licence" in report and "hush" not in report and not (machine.drive / CNI_CONFIG).exists()
+
+
+@pytest.mark.long
+def test_the_kubelet_gets_a_login_for_the_private_registry(new_machine):
+    machine = new_machine({"K.privateAzureRegistryServer": "own.azurecr.io"})
+    succeeds(machine.run_extension())
+    command = machine.state["services"]["kubelet"]["PathName"].replace("C:\\", "").replace("\\", "/")
+    flags = dict(word.split("=", 1) for word in command.split() if word.startswith("--image-credential"))
+    (provider,) = json.loads(machine.read(flags["--image-credential-provider-config"]))["providers"]
+    folder = flags["--image-credential-provider-bin-dir"]
+    words = machine.read(f"{folder}/{provider['name']}").replace("%~dp0", f"{machine.drive / folder}/").strip("@\n")
+    result = machine.run(words.replace('"', "").split())
+    assert json.loads(result.stdout)["auth"]["own.azurecr.io"]["password"] == "traded-for-identity-token"
+    assert provider["matchImages"] == ["own.azurecr.io"] and "identity-token" not in str(machine.calls("curl.exe"))
+    assert not list(machine.drive.glob("k/state/token*"))
+
+
+@pytest.mark.long
+def test_on_azure_stack_hub_the_nics_addresses_are_listed_for_azure_cni(new_machine):
+    machine = new_machine({"P.customCloudProfile.portalURL": "https://portal.westeurope.hub.test"})
+    addresses = [{"privateIpAddress": address} for address in (ADDRESS, "10.248.0.10")]
+    ipv4 = {"ipAddress": addresses, "subnet": [{"address": "10.248.0.0", "prefix": "13"}]}
+    machine.state["metadata"]["network"]["interface"] = [{"macAddress": "000D3A", "ipv4": ipv4}]
+    succeeds(machine.run_extension())
+    listed = [{"Address": ADDRESS, "IsPrimary": True}, {"Address": "10.248.0.10", "IsPrimary": False}]
+    subnets = [{"Prefix": "10.248.0.0/13", "IPAddresses": listed}]
+    interface = {"MacAddress": "000D3A", "IsPrimary": True, "IPSubnets": subnets}
+    assert json.loads(machine.read("k/interfaces.json")) == {"Interfaces": [interface]}

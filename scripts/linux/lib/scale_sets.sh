@@ -23,7 +23,7 @@ list_instances() {
 # observe_instances SET: leaves [{id, uid, node, fault, retiring, failure, evicted, deleting}] in $RUN/instances, the ones
 # most worth keeping first.
 observe_instances() {
-  list_instances "$1" && observe_nodes || return
+  list_instances "$1" && add_windows_failures && observe_nodes || return
   jq --slurpfile nodes "$RUN/nodes" '
     map((.properties.osProfile.computerName | ascii_downcase) as $node | $nodes[0][$node] as $seen | {
       id: (.instanceId // .name), uid: .properties.vmId, node: $node,

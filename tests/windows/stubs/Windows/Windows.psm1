@@ -56,6 +56,10 @@ function curl.exe {
     Use-Machine {
         $url = $words[-1]
         if ($url -like '*/metadata/instance?*') { return ConvertTo-Json $m.metadata -Depth 9 }
+        if ($url -like '*/oauth2/token') { return '{"access_token": "identity-token"}' }
+        if ($url -like '*/oauth2/exchange') {
+            return ConvertTo-Json @{ refresh_token = "traded-for-$(Get-Content $words[-2].Split('@')[1])" }
+        }
         $answers = @($m.faults[$url])
         $answer = $answers[0]
         if ($answers.Count -gt 1) { $m.faults[$url] = $answers[1..99] }
