@@ -12,6 +12,7 @@ from kubewright.lab.progress import say
 from . import faults
 from .current_lab import current_lab, existing_lab
 from .lab_charts import check_bootable, stock_charts
+from .lab_secret import secret
 from .subnets import Subnets, parse_subnets
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ app = typer.Typer(
     help="Rehearse a stack on a local Azure. Its state is in $KUBEWRIGHT_LAB, or .lab.", no_args_is_help=True
 )
 app.add_typer(faults.app, name="fault")
+app.command()(secret)
 
 Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A JSON or YAML API model.")]
 Stack = Annotated[

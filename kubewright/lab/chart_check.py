@@ -71,12 +71,13 @@ def _render(api: LoneApi, trial: Trial) -> list[Object]:
         _create(api, _objects(api, _call(api, "helm", "show", "crds", trial.chart)))
         values = ("--values", folder / "values.json", "--values", "-")
         patch = ("--post-renderer", "patch", "--post-renderer-args", folder / "patch.json")
-        # Against the server, so that the chart sees its version and its APIs.
+        # Against the server, so that the chart sees its version and its APIs. An earlier try may have left a namespace.
         command = (
             "helm",
             "template",
             "--dry-run=server",
             "--skip-tests",
+            "--take-ownership",
             "--namespace",
             trial.namespace,
             *values,

@@ -64,6 +64,8 @@ def _images(plan: Plan, kubeadm_images: Sequence[str] | None) -> Iterator[str]:
         f"{repository}/pause",
     )
     yield from filter(None, (plan.pod_network.azure_cni_image, *(given.image for given in plan.addons.overrides)))
+    if kms := plan.identity.encryption.kms:
+        yield kms.image
     for windows in filter(None, (pool.machine.windows for pool in plan.pools)):
         yield from filter(None, (windows.pause_image, windows.csi_proxy_image))
     for release in plan.addons.releases:

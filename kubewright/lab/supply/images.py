@@ -24,6 +24,7 @@ def build_images(debian: Debian, kubernetes: Path, version: str) -> dict[str, st
             **tree(GUEST_FILES / "cloud_provider", "opt/cloud_provider"),
             "usr/local/bin/cloud-controller-manager": _WRAPPERS / "cloud-provider.sh",
             "usr/local/bin/cloud-node-manager": _WRAPPERS / "cloud-provider.sh",
+            "usr/local/bin/kubernetes-kms": _WRAPPERS / "kms.sh",
         }
     )
     etcd = {
@@ -50,9 +51,13 @@ def build_images(debian: Debian, kubernetes: Path, version: str) -> dict[str, st
     images = {re.escape(ref): by_name[ref.rpartition("/")[2].partition(":")[0]] for ref in references}
     minor = re.escape(version.rpartition(".")[0])
     stand_ins = rf"mcr\.microsoft\.com/oss/v2/kubernetes/azure-cloud-(controller|node)-manager:v{minor}\.\d+"
+    metadata = [f"LAB_METADATA={cloud.METADATA_ADDRESS}"]
     return images | {
         r"registry\.k8s\.io/pause:3\.10(\.1)?": by_name["pause"],
-        stand_ins: _image([base, python, cloud_provider], variables=[f"LAB_METADATA={cloud.METADATA_ADDRESS}"]),
+        stand_ins: _image([base, python, cloud_provider], variables=metadata),
+        r"mcr\.microsoft\.com/oss/v2/azure/kms/keyvault:v[\d.]+": _image(
+            [base, python, cloud_provider], entrypoint=["kubernetes-kms"], variables=metadata
+        ),
         r"mcr\.microsoft\.com/containernetworking/azure-cni:v.+": _image([base, _layer(azure_cni)]),
         r"docker\.io/library/busybox:.+": _image([base], command=["sh"]),
     }
