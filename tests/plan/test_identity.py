@@ -12,7 +12,7 @@ from kubewright.model.problems import ModelError, Problems, dotted
 from kubewright.plan.record import check_change, record_of
 from kubewright.plan.types import Subscription
 from kubewright.render.access import kubelogin_kubeconfig
-from kubewright.render.encryption import encryption_config
+from kubewright.render.encryption import KMS_MANIFEST, VaultKey, encryption_config, kms_files
 from kubewright.render.listing import rendered_files
 from kubewright.review import review
 from tests.support.identities import (
@@ -154,6 +154,38 @@ def test_only_what_agents_get_replaces_them():
     assert pool(PRINCIPAL | AAD | KMS | KEY | BASELINE | {"K.publishServiceAccountIssuer": True}) == pool({})
     assert pool(REGISTRY | {"K.privateAzureRegistryID": None}) == pool(REGISTRY) != pool({})
     assert pool(vault_certificates("a", "b")) == pool(vault_certificates("b", "a")) != pool(vault_certificates("a"))
+
+
+def test_the_kms_plugin_learns_of_a_custom_cloud_a_proxy_and_another_image():
+    environment = {
+        "resourceManagerEndpoint": "https://management.other.test",
+        "keyVaultDNSSuffix": "vault.other.test",
+        "resourceIdentifiers": {"keyVault": "https://audience.test"},
+    }
+    component = {"name": "azure-kms-provider", "containers": [{"name": "azure-kms-provider", "image": "a.test/kms:1"}]}
+    changes = {"P.customCloudProfile.environment": environment, "P.proxyProfile.httpsProxy": "http://proxy.test:3128"}
+    made = plan(KMS | changes | {"K.components": [component]})
+    files = kms_files(made, made.identity.encryption.kms, VaultKey("vault", "key", "1", "client"))
+    (container,) = json.loads(files[KMS_MANIFEST])["spec"]["containers"]
+    variables = {variable["name"]: variable["value"] for variable in container["env"]}
+    told = json.loads(files[variables["AZURE_ENVIRONMENT_FILEPATH"]])
+    assert (told["keyVaultDNSSuffix"], told["resourceIdentifiers"]) == (
+        "vault.other.test",
+        environment["resourceIdentifiers"],
+    )
+    assert (container["image"], variables["HTTPS_PROXY"]) == ("a.test/kms:1", "http://proxy.test:3128")
+
+
+def test_the_audit_log_takes_the_models_policy_or_is_off():
+    def audit(addon):
+        files = rendered_files(plan({"K.addons": [{"name": "audit-policy", **addon}]}))
+        flags = json.loads(files["masters/converge-0/kubeadm/cluster.json"])["apiServer"]["extraArgs"]
+        paths = [flag["value"] for flag in flags if flag["name"] == "audit-policy-file"]
+        return [yaml.safe_load(files[f"masters/converge-0/files{path}"]) for path in paths]
+
+    policy = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [{"level": "Request"}]}
+    assert audit({"data": base64.b64encode(yaml.safe_dump(policy).encode()).decode()}) == [policy]
+    assert audit({"enabled": False}) == []
 
 
 def test_the_key_that_encrypts_comes_first_and_the_generated_one_stays():
