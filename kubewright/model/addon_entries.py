@@ -12,12 +12,14 @@ from .schema.addons import Addon, Container
 ADDONS: KeyPath = (*KUBERNETES, "addons")
 COMPONENTS: KeyPath = (*KUBERNETES, "components")
 AUTOSCALER = "cluster-autoscaler"
+DRIVERS = ("azuredisk-csi-driver", "azurefile-csi-driver")
 SETTINGS = ("config", "containers", "pools", "data", "chart", "values")
 
 # Where aks-engine took its images from. It wrote their names into the model that it generated.
 _OLD_IMAGE = re.compile(
     r"k8s\.gcr\.io/|k8s-gcrio\.azureedge\.net/|gcr\.io/google|mcr\.microsoft\.com/(k8s/|azure-policy/"
     r"|oss/(kubernetes|kubernetes-csi|calico|nvidia|open-policy-agent|azure/(kms|secrets-store))/)"
+    r"|docker\.io/cilium/|quay\.io/coreos/flannel|.*/antrea/antrea-ubuntu:v1\.|.*/node-problem-detector:v0\.8\.4$"
 )
 
 
@@ -97,8 +99,8 @@ def is_addon_on(model: ApiModel, name: str) -> bool:
 
 
 def is_old_image(image: str) -> bool:
-    """A Kubernetes program of 1.30 or later is none of aks-engine's, wherever it comes from."""
-    return bool(_OLD_IMAGE.match(image)) and not re.search(r":v?1\.[3-9]\d\.", image)
+    """aks-engine pinned none by digest, and chose no Kubernetes program of 1.30 or later."""
+    return bool(_OLD_IMAGE.match(image)) and not re.search(r"@sha256:|:v?1\.[3-9]\d\.", image)
 
 
 def pool_limits(model: ApiModel, profile: AgentPoolProfile) -> Limits | None:

@@ -1,8 +1,9 @@
 """Renames an old model's add-ons, and takes out what aks-engine wrote into them for itself."""
 
+import re
 from typing import Any
 
-from .addon_entries import ADDONS, COMPONENTS, SETTINGS, fate_of, is_old_image, setting_fate, verdict_on
+from .addon_entries import ADDONS, COMPONENTS, DRIVERS, SETTINGS, fate_of, is_old_image, setting_fate, verdict_on
 from .problems import KUBERNETES, KeyPath, Problems
 
 Item = dict[str, Any]
@@ -12,9 +13,22 @@ def migrate_addons(model: dict[str, Any], changes: Problems) -> None:
     config: Any = model
     for step in KUBERNETES:
         config = config.get(step) or {}
+    if _had_volume_plugins(model["properties"].get("orchestratorProfile") or {}):
+        for index, item in enumerate(config.get("addons", ())):
+            if item and item.get("name", "").lower() in DRIVERS and not _is_on(item):
+                item["enabled"] = True
+                changes.warn(
+                    (*ADDONS, index, "enabled"), "Set to true. It replaces Kubernetes's own volume plugin.", ""
+                )
     for kind, path in (("addon", ADDONS), ("component", COMPONENTS)):
         if path[-1] in config:
             config[path[-1]] = _migrated(kind, path, config[path[-1]], changes)
+
+
+def _had_volume_plugins(profile: Item) -> bool:
+    """Up to 1.29 a cluster had Azure's disks and files without their drivers."""
+    version = profile.get("orchestratorVersion") or profile.get("orchestratorRelease") or ""
+    return bool(re.match(r"v?1\.[12]?\d(\.|$)", version))
 
 
 def _migrated(kind: str, path: KeyPath, items: list[Item], changes: Problems) -> list[Item]:

@@ -7,7 +7,8 @@ import yaml
 
 from .problems import KeyPath, Problems
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# A protected parameter reaches the script as one variable, and Linux takes 128 KiB in one.
+MOST_TEXT_BYTES = 100_000
 # Every version of these groups but those listed is gone from the oldest Kubernetes that kubewright builds.
 _SERVED = {
     "extensions": (),
@@ -33,8 +34,12 @@ def manifest_text(data: str) -> str:
 
 def documents(text: str, path: KeyPath, problems: Problems) -> list[dict[str, Any]]:
     """The objects of a YAML stream, with every scalar as text."""
+    if len(text) > MOST_TEXT_BYTES:
+        problems.error(path, f"A master takes {MOST_TEXT_BYTES:,} bytes at most.", "Publish it as a chart instead.")
+        return []
     try:
-        found = [document for document in yaml.load_all(text, Loader=_LOADER) if document]
+        # Not the loader in C, which deep nesting would crash.
+        found = [document for document in yaml.load_all(text, Loader=yaml.BaseLoader) if document]
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         problems.error(
@@ -50,7 +55,8 @@ def documents(text: str, path: KeyPath, problems: Problems) -> list[dict[str, An
 def manifest_objects(data: str, path: KeyPath, problems: Problems) -> list[dict[str, Any]]:
     objects: list[Any] = []
     for document in documents(manifest_text(data), path, problems):
-        is_list = str(document.get("kind")).endswith("List") and isinstance(document.get("items"), list)
+        kind = document.get("kind")
+        is_list = isinstance(kind, str) and kind.endswith("List") and isinstance(document.get("items"), list)
         objects += document["items"] if is_list else [document]
     if not objects:
         problems.error(path, "This manifest has no objects.", "Add one, or remove it.")
@@ -66,7 +72,8 @@ def manifest_objects(data: str, path: KeyPath, problems: Problems) -> list[dict[
     return objects
 
 
-def containers_of(objects: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def container_fields(objects: list[dict[str, Any]], field: str) -> list[str]:
+    """Each name, or each image, once."""
     places = (["spec"], ["spec", "template", "spec"], ["spec", "jobTemplate", "spec", "template", "spec"])
     kinds = ("Pod", "Deployment", "DaemonSet", "StatefulSet", "Job", "CronJob")
     lists = (
@@ -76,9 +83,8 @@ def containers_of(objects: list[dict[str, Any]]) -> list[dict[str, Any]]:
         for place in places
         for key in ("initContainers", "containers")
     )
-    return [
-        container for found in lists if isinstance(found, list) for container in found if isinstance(container, dict)
-    ]
+    values = (_dig(container, field) for found in lists if isinstance(found, list) for container in found)
+    return list(dict.fromkeys(value for value in values if isinstance(value, str)))
 
 
 def _is_served(api_version: str, kind: str) -> bool:

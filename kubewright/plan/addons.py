@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kubewright.model.addon_entries import ADDONS, AUTOSCALER, addon_entries, most_nodes, pool_limits
+from kubewright.model.addon_entries import ADDONS, AUTOSCALER, DRIVERS, addon_entries, most_nodes, pool_limits
+from kubewright.model.manifests import MOST_TEXT_BYTES
 from kubewright.model.problems import KUBERNETES, LINUX, Problems
 from kubewright.model.schema import ApiModel
 
@@ -22,10 +23,7 @@ from .types import Plan
 
 __all__ = ["most_nodes", "with_addons"]
 
-# A protected parameter reaches the script as one variable, and Linux takes 128 KiB in one.
-_MOST_TEXT_BYTES = 100_000
 _MOST_TAGS = 50
-_DRIVERS = ("azuredisk-csi-driver", "azurefile-csi-driver")
 
 
 def with_addons(plan: Plan, model: ApiModel, problems: Problems) -> Plan:
@@ -72,7 +70,7 @@ class _AddonPlanner:
     def _wanted(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         """The built-in add-ons in the catalog's order, each with the pools that it is confined to."""
         plan, network = self._plan, self._plan.pod_network
-        drivers = {name: self._is_on(name, name == _DRIVERS[0] or plan.cloud.name != STACK_HUB) for name in _DRIVERS}
+        drivers = {name: self._is_on(name, name == DRIVERS[0] or plan.cloud.name != STACK_HUB) for name in DRIVERS}
         devices = {"sgx-device-plugin": sgx_pools(plan), "nvidia-device-plugin": ()}
         if self._is_on("nvidia-device-plugin", True):
             devices["nvidia-device-plugin"] = gpu_pools(plan, self._model, self._problems)
@@ -108,7 +106,7 @@ class _AddonPlanner:
         return has_pools and self._is_on(name, True)
 
     def _check_storage(self, drivers: dict[str, bool], decided: dict[str, bool]) -> None:
-        for name in (name for name in _DRIVERS if not self._is_on(name, True)):
+        for name in (name for name in DRIVERS if not self._is_on(name, True)):
             cause = "Kubernetes no longer has a plugin of its own for these volumes, so none can be used."
             self._problems.warn(
                 (*self._entries[name].path, "enabled"), cause, "Remove it, unless you bring the driver."
@@ -149,8 +147,8 @@ class _AddonPlanner:
 
     def _check_sizes(self, addons: Addons) -> None:
         texts = [addons.initial_manifest, *(release.given_values + release.manifest for release in addons.releases)]
-        if (size := len(json.dumps(texts))) > _MOST_TEXT_BYTES:
-            cause = f"The manifests and values come to {size:,} bytes, and a master takes {_MOST_TEXT_BYTES:,}."
+        if (size := len(json.dumps(texts))) > MOST_TEXT_BYTES:
+            cause = f"The manifests and values come to {size:,} bytes, and a master takes {MOST_TEXT_BYTES:,}."
             self._problems.error(ADDONS, cause, "Publish the largest as a chart, and give its chart.url.")
         for pool in (pool for pool in self._plan.pools if pool.name in addons.limits):
             machine = pool.machine

@@ -23,6 +23,11 @@ def component_overrides(model: ApiModel, planner: OverridePlanner, problems: Pro
         containers = [((*path, "containers", index), given) for index, given in enumerate(component.containers)]
         if name != _INITIAL:
             _check_program(name, component, path, problems)
+        has_kms = model.kubernetes.enable_encryption_with_external_kms
+        if name == "azure-kms-provider" and component.enabled != has_kms:
+            cause = "This has no effect: it runs exactly when enableEncryptionWithExternalKms is true."
+            problems.warn((*path, "name"), cause, "Remove it.", component.name)
+            continue
         for override in planner.overrides(containers, () if name == _INITIAL else (name,)):
             yield _within_limit(override)
     config = model.kubernetes
@@ -85,7 +90,7 @@ def _check_program(name: str, component: Component, path: KeyPath, problems: Pro
         cause = "This cannot be built. A whole manifest would name aks-engine's files and flags, which masters lack."
         problems.error((*path, "data"), cause, "Remove it, and set the component's flags, containers and customFiles.")
     for key, value in component.config.items():
-        if (key, value.strip('"')) != ("command", name):
+        if key != "command" or value.replace('"', "").removeprefix("/hyperkube,").strip() != name:
             cause = "This cannot be built. It filled a gap in aks-engine's manifest."
             problems.error((*path, "config", key), cause, "Remove it. An image must have the program on its PATH.")
 

@@ -53,7 +53,7 @@ class OverridePlanner:
     def image(self, path: KeyPath, container: str, image: str | None) -> str | None:
         if image and is_old_image(image):
             cause = "This is one of the images that aks-engine chose, so today's takes its place."
-            self._problems.warn(path, cause, "Remove it.", image)
+            self._problems.warn(path, cause, "Remove it. To insist on it, add its digest.", image)
             return None
         tag = re.search(r":v?(1\.\d+)\.\d+[^/]*$", image or "")
         if tag and container in _FOLLOWERS.split() and tag[1] != self._minor:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from kubewright.model.addon_entries import AUTOSCALER, Entry
-from kubewright.model.manifests import containers_of, documents, manifest_objects, manifest_text
+from kubewright.model.manifests import container_fields, documents, manifest_objects, manifest_text
 from kubewright.model.problems import KeyPath, Problems
 from kubewright.model.schema import ApiModel
 from kubewright.model.schema.addons import Addon
@@ -103,8 +103,7 @@ class ReleasePlanner:
     def _manifest(self, entry: Entry, stage: Stage) -> Release:
         path, addon = entry.giving("data")
         self._refuse(entry, ("chart", "values", "config"), "data takes the place of a chart.", "Remove one of the two.")
-        containers = containers_of(manifest_objects(addon.data or "", (*path, "data"), self._problems))
-        names = list(dict.fromkeys(str(container.get("name")) for container in containers))
+        objects = manifest_objects(addon.data or "", (*path, "data"), self._problems)
         return Release(
             name=entry.name,
             addon=None,
@@ -113,9 +112,9 @@ class ReleasePlanner:
             stage=stage,
             chart=None,
             settings={},
-            overrides=self._overrides.overrides(entry.containers(), names),
+            overrides=self._overrides.overrides(entry.containers(), container_fields(objects, "name")),
             pools=(),
-            images=self._prefixed([str(container["image"]) for container in containers if container.get("image")]),
+            images=self._prefixed(container_fields(objects, "image")),
             once=self._is_once(entry),
             given_values="",
             manifest=manifest_text(addon.data or ""),

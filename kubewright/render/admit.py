@@ -19,10 +19,12 @@ _STAGES: tuple[Stage, ...] = ("network", "system")
 def admit_bundle(plan: Plan) -> Bundle:
     # Azure's resolver has only IPv4.
     dns_on_host = plan.pod_network.families == (6,)
+    nodes = len(plan.masters.slots) + sum(pool.count for pool in plan.pools)
     document = {
         "masters": master_list(plan),
         "dnsAddress": str(plan.addresses.dns),
         "dnsOnHost": dns_on_host,
+        "dnsReplicas": min(2, nodes) if dns_on_host else 2,
         "releases": release_list(plan, _STAGES),
         "wantedReleases": [f"{release.namespace}/{release.name}" for release in plan.addons.releases],
     }

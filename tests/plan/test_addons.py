@@ -268,6 +268,22 @@ def test_old_addons_are_translated_with_warnings_and_migrate_renames_them(tmp_pa
     assert not migrate_file(file, None).changes
 
 
+def test_migrate_turns_on_the_drivers_only_of_a_cluster_that_had_volumes_without_them(tmp_path):
+    def enabled(version):
+        changes = {"O.orchestratorVersion": version, "K.addons": [{"name": "azuredisk-csi-driver", "enabled": False}]}
+        (tmp_path / "model.json").write_text(json.dumps(model(changes)))
+        migrated = migrate_file(tmp_path / "model.json", None).model
+        return migrated["properties"]["orchestratorProfile"]["kubernetesConfig"]["addons"][0]["enabled"]
+
+    assert (enabled("1.20.15"), enabled("1.34.3")) == (True, False)
+
+
+def test_a_manifest_that_is_huge_deep_or_not_objects_is_refused():
+    texts = ("a: " + "b" * 100_000, "a: " + "[" * 2000, "just words", "kind: [List]\nitems: []")
+    found = errors({"K.addons": [{"name": f"n{index}", "data": text} for index, text in enumerate(texts)]})
+    assert found.keys() >= {full(f"K.addons[{index}].data") for index in range(len(texts))}
+
+
 def test_mirror_list_names_every_address_that_a_machine_is_sent(tmp_path):
     changes = EVERYTHING | {"K.networkPolicy": "calico", "P.mirrorProfile.downloadBaseURL": "https://m.test"}
     (tmp_path / "model.json").write_text(json.dumps(model(changes)))

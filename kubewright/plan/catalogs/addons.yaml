@@ -173,7 +173,7 @@ addons:
     url: https://azure.github.io/secrets-store-csi-driver-provider-azure/charts/csi-secrets-store-provider-azure-{version}.tgz
     sha256: 6ec47f4dfb81a49a5cc426ca965a97519551a020dbe3dafe49962a2f565cfbcb
     containers: [secrets-store, provider-azure-installer, liveness-probe, node-driver-registrar]
-    formerly: {csi-node-driver-registrar: node-driver-registrar}
+    formerly: {livenessprobe: liveness-probe, csi-node-driver-registrar: node-driver-registrar}
     callers: [provider-azure-installer]
     images:
       - mcr.microsoft.com/oss/v2/azure/secrets-store/provider-azure:v1.8.2

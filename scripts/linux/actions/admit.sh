@@ -65,7 +65,7 @@ install_coredns() {
     def live($kind): first($live[0].items[]? | select(.kind == $kind)) // null;
     {apiVersion: "v1", kind: "List", items: .} | .items |= map(
       if .kind == "Service" then .spec.clusterIP = $node[0].dnsAddress | del(.metadata.resourceVersion)
-      elif .kind == "Deployment" then .spec.replicas = (live("Deployment").spec.replicas // .spec.replicas)
+      elif .kind == "Deployment" then .spec.replicas = (live("Deployment").spec.replicas // $node[0].dnsReplicas)
       elif .kind == "ConfigMap" and live("ConfigMap") then empty
       elif .kind == "ConfigMap" and $node[0].dnsOnHost then .data.Corefile |= sub("{\n"; "{\n    bind eth0\n")
       else . end)' "$RUN/objects" >"$RUN/coredns.json"
