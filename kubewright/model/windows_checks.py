@@ -50,7 +50,7 @@ def check_windows(model: ApiModel, problems: Problems) -> None:
         return
     _check_account(profile, problems)
     _check_options(profile, problems)
-    check_windows_images(profile, problems)
+    check_windows_images(profile, pools.values(), problems)
     if profile.ssh_enabled and model.properties.feature_flags.block_outbound_internet:
         cause = "Windows Server 2022 gets OpenSSH from Windows Update, which blockOutboundInternet may shut out."
         problems.warn((*WINDOWS, "sshEnabled"), cause, "Set it to false, or use an image that has it, as 2025's do.")
@@ -79,8 +79,8 @@ def _fault_of_password(password: str, account: str) -> str | None:
         return "Azure would refuse this password as too simple."
     if password in _REFUSED_PASSWORDS.split():
         return "Azure refuses this well-known password."
-    if len(account) > 2 and account.lower() in password.lower():
-        return "Windows refuses a password that contains the account's name."
+    if account.lower() == password.lower():
+        return "This password is the account's name."
     return None
 
 

@@ -5,15 +5,18 @@ from 2022 on a later one.
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from .image_checks import check_image
 from .problems import POOLS, PROPERTIES, Problems
+from .schema import AgentPoolProfile
 from .schema.windows import WindowsProfile
 
 WINDOWS = (*PROPERTIES, "windowsProfile")
 MICROSOFT = "MicrosoftWindowsServer"
 MARKETPLACE_KEYS = ("windowsPublisher", "windowsOffer", "windowsSku", "imageVersion")
+_IMAGE_KEYS = (*MARKETPLACE_KEYS, "imageReference")
 
 _OLD = {
     "windowsPublisher": r"microsoft-aks",
@@ -31,7 +34,7 @@ def _old_keys(profile: dict[str, Any]) -> list[str]:
     return [key for key, old in _OLD.items() if is_microsofts and re.fullmatch(old, str(profile.get(key)), re.I)]
 
 
-def check_windows_images(profile: WindowsProfile, problems: Problems) -> None:
+def check_windows_images(profile: WindowsProfile, pools: Iterable[AgentPoolProfile], problems: Problems) -> None:
     given = profile.model_dump(by_alias=True, exclude_defaults=True)
     if old := _old_keys(given):
         cause = "This is not an image of Windows Server 2022 or 2025 that Azure still offers."
@@ -45,21 +48,30 @@ def check_windows_images(profile: WindowsProfile, problems: Problems) -> None:
             problems.error((*WINDOWS, key), "Another publisher's image needs this.", "Add it.")
     elif profile.windows_offer and not profile.windows_sku:
         problems.error((*WINDOWS, "windowsSku"), "windowsOffer needs this.", "Add it, or remove windowsOffer.")
+    if all(pool.windows_version or pool.image_reference for pool in pools):
+        for key in filter(given.__contains__, _IMAGE_KEYS):
+            problems.warn(
+                (*WINDOWS, key), "This has no effect: every Windows pool chooses its own image.", "Remove it."
+            )
     if re.fullmatch(_OLD_PAUSE, pause := profile.windows_pause_image_url or ""):
         cause = "This has no build for Windows Server 2022."
         problems.error((*WINDOWS, "windowsPauseImageURL"), cause, "Remove it, as `kubewright migrate` does.", pause)
 
 
 def migrate_windows(model: dict[str, Any], changes: Problems) -> None:
-    profile = model["properties"].get("windowsProfile")
-    for index, pool in enumerate(model["properties"].get("agentPoolProfiles", ())):
-        if pool.get("osType") == "Windows" and (distro := pool.pop("distro", None)):
-            changes.warn((*POOLS, index, "distro"), "Removed. It has no effect on Windows.", "", distro)
-    if not profile:
-        return
+    profile = model["properties"].get("windowsProfile") or {}
     if _old_keys(profile):
         for key in filter(profile.__contains__, MARKETPLACE_KEYS):
-            changes.warn((*WINDOWS, key), f"Removed, for Windows Server 2022. {_REBUILD}", "", profile.pop(key))
+            changes.warn((*WINDOWS, key), "Removed. It named an old Windows image.", "", profile.pop(key))
     if re.fullmatch(_OLD_PAUSE, profile.get("windowsPauseImageURL") or ""):
         cause = "Removed. It has no build for Windows Server 2022."
         changes.warn((*WINDOWS, "windowsPauseImageURL"), cause, "", profile.pop("windowsPauseImageURL"))
+    for index, pool in enumerate(model["properties"].get("agentPoolProfiles", ())):
+        if pool.get("osType") != "Windows":
+            continue
+        if distro := pool.pop("distro", None):
+            changes.warn((*POOLS, index, "distro"), "Removed. It has no effect on Windows.", "", distro)
+        # With no image named, aks-engine gave 2019.
+        if not profile.keys() & _IMAGE_KEYS and not pool.keys() & {"windowsVersion", "imageReference"}:
+            pool["windowsVersion"] = 2022
+            changes.warn((*POOLS, index, "windowsVersion"), f"Set to 2022. {_REBUILD}", "")

@@ -61,7 +61,7 @@ def test_the_password_is_in_no_rendered_file_and_no_repr():
 
 
 @pytest.mark.parametrize(
-    "password", ["Ab1-xyz", "Ab1-" * 31, "lowercase-only", "UPPER1234567", "P@ssw0rd", "My-AzureUser-1", "Tab\tInside1"]
+    "password", ["Ab1-xyz", "Ab1-" * 31, "lowercase-only", "UPPER1234567", "P@ssw0rd", "Tab\tInside1"]
 )
 def test_a_password_that_would_be_refused_later_is_refused_unquoted(password):
     ((path, problem),) = errors(windows({"W.adminPassword": password})).items()
@@ -75,6 +75,7 @@ def test_a_password_that_would_be_refused_later_is_refused_unquoted(password):
         ({"P.windowsProfile": None}, "P.windowsProfile", "needs this"),
         ({"W.adminPassword": None}, "W.adminPassword", "required"),
         ({"W.adminUsername": "Administrator"}, "W.adminUsername", "Azure refuses"),
+        ({"W.adminUsername": PASSWORD}, "W.adminPassword", "the account's name"),
         ({"W.adminUsername": "a" * 21}, "W.adminUsername", "up to 20"),
         ({"W.adminUsername": "name."}, "W.adminUsername", "not ending in a dot"),
         ({"W.windowsSku": "2019-Datacenter-Core"}, "W.windowsSku", "migrate"),
@@ -124,6 +125,7 @@ def test_what_could_not_work_is_refused(changes, path, words):
     [
         ({"A.osType": "Linux"}, "P.windowsProfile"),
         ({"A.distro": "ubuntu-22.04"}, "A.distro"),
+        ({"A.windowsVersion": 2025, "W.windowsSku": "2022-datacenter"}, "W.windowsSku"),
         ({"K.kubeletConfig": {"--resolv-conf": "/etc/own"}}, 'K.kubeletConfig["--resolv-conf"]'),
         ({"K.networkPolicy": "calico"}, "K.networkPolicy"),
         ({"W.enableAutomaticUpdates": True}, "W.enableAutomaticUpdates"),
@@ -157,6 +159,7 @@ def test_the_image_follows_the_pool_and_then_the_profile(changes, image):
 @pytest.mark.parametrize(
     "old",
     [
+        {},
         {"windowsPublisher": "microsoft-aks", "windowsOffer": "aks-windows", "windowsSku": "2022-datacenter-core-ctrd"},
         {"windowsOffer": "WindowsServerSemiAnnual", "windowsSku": "Datacenter-Core-1809-with-Containers-smalldisk"},
         {"windowsSku": "datacenter-core-20h2-smalldisk", "imageVersion": "latest"},
@@ -168,8 +171,8 @@ def test_migrate_moves_an_old_image_to_2022_once(old, tmp_path):
     file = tmp_path / "model.json"
     file.write_text(json.dumps(model(windows({f"W.{key}": value for key, value in old.items()}))))
     first = migrate_file(file, None)
-    assert not first.remaining and first.model == model(windows())
-    assert {change.path[-1] for change in first.changes} == old.keys()
+    assert not first.remaining and first.model == model(windows({"A.windowsVersion": 2022}))
+    assert {change.path[-1] for change in first.changes} == {*old, "windowsVersion"}
     file.write_text(json.dumps(first.model))
     assert not migrate_file(file, None).changes
 

@@ -16,7 +16,7 @@ COMMANDS = {
     "ForEach-Object": "",
     "Get-ChildItem": "Filter",
     "Get-Command": "",
-    "Get-Content": "Tail",
+    "Get-Content": "ErrorAction Tail",
     "Get-FileHash": "Algorithm",
     "Join-Path": "",
     "Move-Item": "Force",

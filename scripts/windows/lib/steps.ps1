@@ -89,8 +89,9 @@ function Invoke-Supervised([string] $Name) {
 # Azure returns only the last 4 KB, and plain ASCII is the same in every code page.
 function Format-Report([string] $Name) {
     $lines = @(Get-Content $Run.log -Tail 6)
-    if ($Run.evidence -and (Test-Path $Run.evidence)) {
-        $lines += @(Get-Content $Run.evidence -Tail 200) -notmatch '^I\d{4} ' | Select-Object -Last 8
+    if ($Run.evidence) {
+        $evidence = @(Get-Content $Run.evidence -Tail 200 -ErrorAction SilentlyContinue)
+        $lines += $evidence -notmatch '^I\d{4} ' | Select-Object -Last 8
     }
     $tail = @($lines | ForEach-Object { Limit-Text $_ 260 }) -join "`n"
     @(
