@@ -10,11 +10,11 @@ from kubewright.render.listing import rendered_files
 from tests.support.models import errors, full, model, plan, pool, warnings
 from tests.windows.models import PASSWORD, windows, windows_plan
 
-VAULT = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/g/providers/Microsoft.KeyVault/vaults/v"
+VAULT = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/g/providers/Microsoft.KeyVault/vaults/own"
 SECRETS = {
     "sourceVault": {"id": VAULT},
     "vaultCertificates": [
-        {"certificateUrl": f"https://v.vault.azure.net/secrets/c/{'a' * 32}", "certificateStore": "My"}
+        {"certificateUrl": f"https://own.vault.azure.net/secrets/c/{'a' * 32}", "certificateStore": "My"}
     ],
 }
 OTHER_PUBLISHER = {"W.windowsPublisher": "acme", "W.windowsOffer": "server", "W.windowsSku": "hardened"}
@@ -90,6 +90,7 @@ def test_a_password_that_would_be_refused_later_is_refused_unquoted(password):
         ({"W.windowsSku": "2025-datacenter-g2", "A.vmSize": "Standard_D2_v3"}, "A.vmSize", "Generation 2"),
         ({"A.vmSize": "Standard_D2ps_v5"}, "A.vmSize", "no Arm image"),
         ({"W.windowsPauseImageURL": "k8s.gcr.io/pause:3.4.1"}, "W.windowsPauseImageURL", "no build"),
+        ({"W.secrets": [SECRETS | {"sourceVault": {"id": VAULT[:-2]}}]}, "W.secrets[0].sourceVault.id", "3 to 24"),
         ({"W.secrets": [SECRETS, SECRETS]}, "W.secrets[1].sourceVault.id", "twice"),
         ({"W.downloads.kubelet.url": "https://own.test/k.exe"}, "W.downloads.kubelet.sha256", "verify"),
         ({"W.WindowsImageSourceUrl": "https://own.test/a.vhd"}, "W.WindowsImageSourceUrl", "az image create"),

@@ -17,7 +17,13 @@ ContainerImage = Annotated[
         "Write it like registry.k8s.io/pause:3.10.1.",
     ),
 ]
-VaultId = Annotated[str, resource_id("Microsoft.KeyVault/vaults", "a key vault")]
+VaultId = Annotated[
+    str,
+    resource_id("Microsoft.KeyVault/vaults", "a key vault"),
+    matching(
+        r".*/[A-Za-z][A-Za-z0-9-]{2,23}", "No vault has this name.", "One has 3 to 24 letters, digits and hyphens."
+    ),
+]
 CertificateUrl = Annotated[
     str,
     matching(
