@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from kubewright.lab.azure.errors import AzureError
 from kubewright.lab.errors import LabError
 from kubewright.model.problems import ModelError
 
@@ -30,4 +31,7 @@ def main() -> None:
         sys.exit(1)
     except LabError as error:
         print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except AzureError as error:
+        print(f"error: The lab's Azure refused: {error}", file=sys.stderr)
         sys.exit(1)

@@ -143,7 +143,8 @@ class Lab:
         """The lab is removed even if Pulumi fails, whose status is returned."""
         status = 0
         try:
-            if Store(self.folder).all():
+            # With no config, Pulumi never ran, and all that there is was made by the lab itself.
+            if Store(self.folder).all() and self.engine.read_config():
                 if not self._client.answers():
                     say("The lab is not running, so its resources are deleted without their machines.")
                     self._seal.stop()
