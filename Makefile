@@ -6,6 +6,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 ## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
 setup:
 	@tools/setup.sh
+	@$(BIN)/python -m compileall -q kubewright components
 
 ## Bring up the example cluster in the lab.
 up: setup

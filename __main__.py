@@ -1,5 +1,10 @@
 """The Pulumi program: one cluster, from the API model in stack config."""
 
-from components import export_cluster_from_config
+import gc
+
+# Pulumi's SDKs make many lasting objects, which the collector would scan again and again.
+gc.set_threshold(100_000)
+
+from components import export_cluster_from_config  # noqa: E402
 
 export_cluster_from_config()

@@ -1,12 +1,24 @@
 """Usage: python -m kubewright.lab.plugins NAME VERSION LAB-FOLDER. The engine adds arguments of its own."""
 
+import gc
 import sys
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 
-from .server import serve
+
+def _skip_the_sdk() -> None:
+    """A plugin needs only pulumi.runtime.proto. The packages above it would double the time to start."""
+    for package in ("pulumi", "pulumi.runtime"):
+        if spec := find_spec(package):
+            sys.modules[package] = module_from_spec(spec)
 
 
 def main(name: str, version: str, folder: str) -> None:
+    gc.set_threshold(100_000)
+    if name != "azure-native":
+        _skip_the_sdk()
+    from .server import serve
+
     # Each is imported only where it runs, since every Pulumi command waits for all three to start.
     if name == "azure-native":
         from ..control import Client

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 Properties = dict[str, Any]
+# How the provider protocol writes a value that a preview cannot know.
+UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 
 
 def changes(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, str]]:
