@@ -55,8 +55,8 @@ def kept_by_agents(identity: IdentityPlan) -> Mapping[str, object]:
 
 
 def adapt_machine(machine: Machine, identity: IdentityPlan, *, master: bool) -> Machine:
-    """Adds the kubelet flags that an identity needs."""
-    if not identity.registry or machine.windows:
+    """Adds the kubelet flags that an identity needs on Linux."""
+    if not identity.registry:
         return machine
     flags = {
         "image-credential-provider-bin-dir": identity.registry.provider_folder,

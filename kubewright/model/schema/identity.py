@@ -52,7 +52,7 @@ class IdentityKubernetesConfig(Section):
     user_assigned_id: Identity | None = Field(None, alias="userAssignedID")
     """The masters' identity: a name for a new one, or the resource ID of an existing one. Agents do not get it."""
     private_azure_registry_server: HostName | None = None
-    """A container registry's login server. Linux kubelets pull from it with an identity that can do nothing else."""
+    """A container registry's login server. Kubelets pull from it with an identity that can do nothing else."""
     private_azure_registry_id: RegistryId | None = Field(None, alias="privateAzureRegistryID")
     """That registry's resource ID, so that the identity can be given AcrPull on it."""
     etcd_encryption_key: str | None = Field(None, repr=False)
