@@ -31,7 +31,7 @@ class Anchor(Part):
                 if wanted[setting] != value:
                     raise pulumi.RunError(
                         f"{setting}: This is {value} in the running cluster, and changing it would delete that cluster "
-                        "with its data. Set it back. For another cluster use another stack, or destroy this one first."
+                        "with its data. Set it back, or raise guardProfile.clusterGeneration if that is what you want."
                     )
             return plan.location
 

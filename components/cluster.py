@@ -1,6 +1,6 @@
 """A whole cluster, and the order in which its parts are built and changed.
 
-vm0 > converge0 > vm1 > converge1 > ... > admit > pools > retire > record > Pulumi's deletes
+rescue > preflight > vm0 > converge0 > vm1 > converge1 > ... > admit > pools > retire > record > Pulumi's deletes
 """
 
 import os
@@ -70,7 +70,8 @@ class Cluster(pulumi.ComponentResource):
                 live.record, plan, [slot.name for slot in plan.masters.slots if live.is_stopped(slot)], problems
             )
             problems.raise_errors()
-        self._build(name, plan, live)
+        generation = plan.operations.cluster_generation
+        self._build(f"{name}-{generation}" if generation else name, plan, live)
         self.register_outputs(self.outputs)
 
     def _plan(self, source: ModelSource, location: str | None) -> Plan:
@@ -134,8 +135,8 @@ class Cluster(pulumi.ComponentResource):
             self,
             seat=admit_seat,
             bundle=masters.located.apply(admit_bundle),
-            after=[masters.steps[-1].command],
-            triggers=[step.fingerprint for step in masters.steps],
+            after=masters.ready,
+            triggers=[step.fingerprint for _, step in sorted(masters.steps.items())],
             secrets=pulumi.Output.all(tokens, addons).apply(
                 lambda given: {"tokens": token_manifest(plan, given[0]), **given[1]}
             ),
@@ -157,7 +158,9 @@ class Cluster(pulumi.ComponentResource):
             triggers=[admit.fingerprint, *joined.values()],
             secrets=addons,
         )
-        state.write_record({"admit": admit_seat.term, "retire": retire_seat.term}, after=retire.command)
+        state.write_record(
+            {"admit": admit_seat.term, "retire": retire_seat.term, **masters.terms}, after=retire.command
+        )
         self._set_outputs(plan, masters.located, pki, network)
         self.outputs |= identity.outputs
         if plan.jumpbox:
@@ -185,6 +188,7 @@ class Cluster(pulumi.ComponentResource):
             "masterAddresses": located.apply(
                 lambda real: {slot.name: str(slot.address) for slot in real.masters.slots}
             ),
+            "snapshotsUrl": f"{plan.etcd_container_url}/snapshots/",
             "poolSets": {pool.name: pool.set_name for pool in plan.pools},
             "egressAddresses": [address.ip_address for each in network.egress_addresses.values() for address in each],
             "certificateExpiry": pki.expiry,

@@ -50,6 +50,9 @@ class LiveCluster:
         """A VM that does not exist is not stopped: this update creates it."""
         return self._masters[slot.name] not in (None, "running")
 
+    def is_running(self, slot: Slot) -> bool:
+        return self._masters[slot.name] == "running"
+
     def nic_address(self, slot: Slot) -> str | None:
         nic = unless_missing(
             lambda: network.get_network_interface(
@@ -71,7 +74,8 @@ class LiveCluster:
         frontends = balancer.frontend_ip_configurations if balancer else None
         return frontends[0].private_ip_address if frontends else None
 
-    def last_run(self, vm: str, name: str) -> LastRun | None:
+    def last_run(self, vm: str, name: str, *, ordered: bool = True) -> LastRun | None:
+        """A step that is not `ordered` changes nothing that a later one must follow."""
         if not self._masters.get(vm, self.may_exist):
             return None
         command = unless_missing(
@@ -89,12 +93,12 @@ class LiveCluster:
         attempt = next((int(given.value) for given in command.parameters or () if given.name == ATTEMPT_PARAMETER), 0)
         view = command.instance_view
         ended = datetime.fromisoformat(view.end_time) if view and view.end_time else None
-        self._ends += filter(None, [ended])
+        self._ends += filter(None, [ended] if ordered else [])
         return LastRun(
             attempt=attempt,
             succeeded=command.provisioning_state == "Succeeded"
             and not (view and view.execution_state in _UNSUCCESSFUL),
-            overtaken=ended is not None and ended < max(self._ends),
+            overtaken=ordered and ended is not None and ended < max(self._ends),
         )
 
     def _read_record(self) -> Mapping[str, Any] | None:

@@ -30,7 +30,7 @@ class LoadBalancers(Part):
             subnet=network.SubnetArgs(id=cluster_network.master_subnet_id),
             **allocation(plan.addresses.internal_api),
         )
-        internal = self._balancer("internal", plan.names.internal_load_balancer, [_api(frontend, API_PORT)])
+        internal = self._balancer("internal", plan.names.internal_load_balancer, [_api(plan, frontend, API_PORT)])
         self.internal_address = real_address(
             plan.addresses.internal_api, live.internal_api_address, internal.frontend_ip_configurations
         )
@@ -46,7 +46,7 @@ class LoadBalancers(Part):
         plan, address = self._plan, self._network.api_address
         jobs = [self._outbound(family) for family in plan.egress.balanced]
         if address:
-            jobs.insert(0, _api(_public_frontend("api", address), PUBLIC_API_PORT))
+            jobs.insert(0, _api(plan, _public_frontend("api", address), PUBLIC_API_PORT))
         public = self.public = self._balancer("public", plan.names.public_load_balancer, jobs)
         for family in plan.egress.balanced:
             self.outbound_pool_ids[family] = _part_id(public, f"backendAddressPools/outbound-ipv{family}")
@@ -101,12 +101,13 @@ class LoadBalancers(Part):
         )
 
 
-def _api(frontend: network.FrontendIPConfigurationArgs, port: int) -> dict[str, list[Any]]:
+def _api(plan: Plan, frontend: network.FrontendIPConfigurationArgs, port: int) -> dict[str, list[Any]]:
     probe = network.ProbeArgs(
         name="api",
         protocol=network.ProbeProtocol.HTTPS,
         port=API_PORT,
-        request_path="/readyz",
+        # Only Secrets need Key Vault, so its outage must not take every API server out.
+        request_path="/readyz?exclude=kms-providers" if plan.identity.encryption.kms else "/readyz",
         interval_in_seconds=5,
         probe_threshold=1,
     )

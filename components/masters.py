@@ -14,6 +14,7 @@ from kubewright.render.bundles import Bundle
 from kubewright.render.converge import converge_bundle
 from kubewright.render.host_files import ETCD_LUN
 from kubewright.render.nodes import node_secrets
+from kubewright.render.safeguards import rescue_bundle
 
 from .addressing import real_address
 from .identity import Identity
@@ -22,6 +23,7 @@ from .load_balancer import LoadBalancers
 from .machine import resource_settings
 from .nics import Nics
 from .pki import Pki
+from .safeguards import Preflight
 from .single_vms import SingleVms
 from .state import State
 from .step import Step, own_seat
@@ -61,32 +63,69 @@ class Masters(SingleVms):
         self.located = pulumi.Output.all(balancers.internal_address, *addresses).apply(
             lambda given: plan.located(given[0], given[1:])
         )
-        self.steps: list[Step] = []
-        for slot, nic, address in zip(slots, own_nics, addresses, strict=True):
-            previous: list[pulumi.Resource] = [step.command for step in self.steps[-1:]]
-            # With nothing to lose yet, the VMs are created side by side and only their joins wait for each other.
-            gate = previous if live.may_exist else []
-            volumes = volumes_of(plan, live.vms[slot.name], replacing_settings(plan))
-            disks = [self._etcd_disk(slot, state, gate), *volumes.disks]
-            placed = shared | {"zones": slot.zone and [slot.zone]}
-            vm = self._vm(
-                slot.index, slot.name, nic, disks, placed, after=gate, ignored=volumes.ignored, tags=volumes.tags
+        self._live, self._state, self._identity, self._vm_settings = live, state, identity, shared
+        self._nics, self._slot_settings = own_nics, slot_settings
+        self._secrets = [
+            pulumi.Output.from_input(
+                {"files": identity.master_files(pki.issue_master_files(slot, address, balancers.internal_address))}
+                | node_secrets(plan, self._machine, is_first_master=slot.index == 0)
             )
-            step = Step(
-                self._named(f"converge-{slot.index}"),
-                plan,
-                self,
-                seat=own_seat(live, slot.name, "converge"),
-                bundle=self.located.apply(partial(_converge_bundle, slot.index)),
-                after=[vm, *previous, *identity.ready],
-                triggers=[slot_settings, vm.vm_id],
-                secrets=pulumi.Output.from_input(
-                    {"files": identity.master_files(pki.issue_master_files(slot, address, balancers.internal_address))}
-                    | node_secrets(plan, self._machine, is_first_master=slot.index == 0)
-                ),
-            )
-            self.steps.append(step)
+            for slot, address in zip(slots, addresses, strict=True)
+        ]
+        self.steps: dict[int, Step] = {}
+        self.terms: dict[str, int] = {}
+        self.ready = self._roll()
         self.register_outputs({})
+
+    def _roll(self) -> list[pulumi.Resource]:
+        """Declares the slots in the order in which they change. Returns what comes last."""
+        plan, live, preflight = self._plan, self._live, Preflight(self._plan, self._live)
+        rescued = plan.masters.slots if plan.operations.rescues else ()
+        first = [self._rescue(slot, []) for slot in rescued if live.is_running(slot)]
+        # Masters whose VMs are gone come back side by side, since each may need another for its quorum.
+        known = live.record["masters"] if live.record else 0
+        lost = [slot for slot in plan.masters.slots[:known] if live.vms[slot.name] is None]
+        previous = [*first, *(self._slot(slot, first, first) for slot in lost)]
+        if preflight.is_needed:
+            previous.append(preflight.declare(self._named("preflight"), self, self.located, list(previous)))
+        for slot in (slot for slot in plan.roll_order if slot not in lost):
+            # With nothing to lose yet, the VMs are created side by side and only their joins wait for each other.
+            previous = [self._slot(slot, previous if live.may_exist else [], previous)]
+        previous += [self._rescue(slot, list(previous)) for slot in rescued if not live.is_running(slot)]
+        if preflight.is_declared:
+            self.terms["preflight"] = preflight.seat.term
+            if not preflight.is_needed:
+                previous = [preflight.declare(self._named("preflight"), self, self.located, previous)]
+        return previous
+
+    def _slot(self, slot: Slot, gate: list[pulumi.Resource], previous: list[pulumi.Resource]) -> pulumi.Resource:
+        volumes = volumes_of(self._plan, self._live.vms[slot.name], replacing_settings(self._plan))
+        disks = [self._etcd_disk(slot, self._state, gate), *volumes.disks]
+        placed = self._vm_settings | {"zones": slot.zone and [slot.zone]}
+        nic = self._nics[slot.index]
+        vm = self._vm(slot.index, slot.name, nic, disks, placed, after=gate, ignored=volumes.ignored, tags=volumes.tags)
+        step = self.steps[slot.index] = Step(
+            self._named(f"converge-{slot.index}"),
+            self._plan,
+            self,
+            seat=own_seat(self._live, slot.name, "converge"),
+            bundle=self.located.apply(partial(_converge_bundle, slot.index)),
+            after=[vm, *previous, *self._identity.ready],
+            triggers=[self._slot_settings, vm.vm_id],
+            secrets=self._secrets[slot.index],
+        )
+        return step.command
+
+    def _rescue(self, slot: Slot, after: list[pulumi.Resource]) -> pulumi.Resource:
+        return Step(
+            self._named(f"rescue-{slot.index}"),
+            self._plan,
+            self,
+            seat=own_seat(self._live, slot.name, "rescue", ordered=False),
+            bundle=self.located.apply(rescue_bundle),
+            after=[*after, *self._identity.ready],
+            secrets=self._secrets[slot.index],
+        ).command
 
     def _placement(self) -> dict[str, Any]:
         masters, names = self._plan.masters, self._plan.names
@@ -121,7 +160,7 @@ class Masters(SingleVms):
             else None,
             network_access_policy=compute.NetworkAccessPolicy.DENY_ALL,
             **self._placed(state.group.name),
-            opts=self._options(depends_on=after),
+            opts=self._protected(depends_on=after),
         )
         return compute.DataDiskArgs(
             lun=ETCD_LUN,

@@ -24,6 +24,10 @@ class Part(pulumi.ComponentResource):
     def _options(self, **options: Any) -> pulumi.ResourceOptions:
         return pulumi.ResourceOptions(parent=self, **options)
 
+    def _protected(self, **options: Any) -> pulumi.ResourceOptions:
+        """For what holds the cluster's data, or the keys to it."""
+        return self._options(protect=self._plan.operations.protects or None, **options)
+
     def _from_model(self, value: T) -> pulumi.Input[T]:
         """Pulumi says only that some value of the model is secret, so all that may hold one is made secret."""
         return pulumi.Output.secret(value) if self._plan.has_secrets else value

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pulumi
@@ -12,6 +13,7 @@ from kubewright.plan import certificates
 from kubewright.plan.names import digest
 from kubewright.plan.types import Plan, Slot
 from kubewright.render.encryption import ENCRYPTION_CONFIG, encryption_config
+from kubewright.render.kubeadm import SIGNING_CERTIFICATE
 
 from .part import Part
 
@@ -28,13 +30,20 @@ class KeyPair:
 class Pki(Part):
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
         super().__init__(name, plan, parent)
-        self._authorities = {file: self._authority(file, subject) for file, subject in certificates.AUTHORITIES.items()}
-        self._service_accounts = self._key("sa")
-        self._secrets_key = random.RandomBytes(self._named("secrets"), length=32, opts=self._options())
+        # In each list the one that signs comes first.
+        generations = plan.operations.authorities
+        trusted = {
+            file: [self._authority(file, subject, generation) for generation in generations]
+            for file, subject in certificates.AUTHORITIES.items()
+        }
+        self._authorities = {file: pairs[0] for file, pairs in trusted.items()}
+        self._bundles = {file: _joined([pair.certificate for pair in pairs]) for file, pairs in trusted.items()}
+        self._service_accounts = [self._key(_of("sa", generation), lasting=True) for generation in generations]
+        self._secrets_key = random.RandomBytes(self._named("secrets"), length=32, opts=self._protected())
         # Goes beside a secret that might be guessed, wherever a digest of it is public.
         self.salt = self._secrets_key.base64.apply(lambda key: digest(["salt", key]))
         self._shared = {leaf.file: self._leaf(leaf.file, leaf) for leaf in certificates.SHARED_LEAVES}
-        self.ca_certificate = self._authorities["ca"].certificate
+        self.ca_certificate = self._bundles["ca"]
         self.administrator = self._leaf("admin", certificates.ADMINISTRATOR)
         pairs = self._authorities | self._shared | {"admin": self.administrator}
         self.expiry = {file: pair.expires for file, pair in pairs.items()}
@@ -51,12 +60,14 @@ class Pki(Part):
             for leaf in certificates.slot_leaves(self._plan, slot)
         }
         self.expiry |= {f"{slot.name}/{file}": pair.expires for file, pair in own.items()}
-        files = {f"{_PKI}/{file}.crt": pair.certificate for file, pair in self._authorities.items()}
-        for file, pair in (self._shared | own | {"ca": self._authorities["ca"]}).items():
+        files = {f"{_PKI}/{file}.crt": bundle for file, bundle in self._bundles.items()}
+        for file, pair in (self._shared | own).items():
             files |= {f"{_PKI}/{file}.crt": pair.certificate, f"{_PKI}/{file}.key": pair.key}
         return files | {
-            f"{_PKI}/sa.key": self._service_accounts.private_key_pem,
-            f"{_PKI}/sa.pub": self._service_accounts.public_key_pem,
+            SIGNING_CERTIFICATE: self._authorities["ca"].certificate,
+            f"{_PKI}/ca.key": self._authorities["ca"].key,
+            f"{_PKI}/sa.key": self._service_accounts[0].private_key_pem,
+            f"{_PKI}/sa.pub": _joined([key.public_key_pem for key in self._service_accounts]),
             ENCRYPTION_CONFIG: self._secrets_key.base64.apply(
                 partial(encryption_config, self._plan.identity.encryption)
             ),
@@ -65,8 +76,13 @@ class Pki(Part):
     def _resource_name(self, file: str) -> str:
         return self._named(file.replace("/", "-"))
 
-    def _key(self, file: str, bits: int = 2048) -> tls.PrivateKey:
-        return tls.PrivateKey(self._resource_name(file), algorithm="RSA", rsa_bits=bits, opts=self._options())
+    def _key(self, file: str, bits: int = 2048, *, lasting: bool = False) -> tls.PrivateKey:
+        options = self._lasting() if lasting else self._options()
+        return tls.PrivateKey(self._resource_name(file), algorithm="RSA", rsa_bits=bits, opts=options)
+
+    def _lasting(self) -> pulumi.ResourceOptions:
+        """A rotation must be able to delete the old ones."""
+        return self._protected() if len(self._plan.operations.authorities) == 1 else self._options()
 
     def _supplied(self, file: str) -> KeyPair | None:
         if not (own := self._plan.identity.own_pairs.get(file)):
@@ -74,10 +90,11 @@ class Pki(Part):
         known = pulumi.Output.from_input
         return KeyPair(pulumi.Output.secret(own.key), known(own.certificate), known(own.expires))
 
-    def _authority(self, file: str, common_name: str) -> KeyPair:
+    def _authority(self, file: str, common_name: str, generation: int) -> KeyPair:
         if supplied := self._supplied(file):
             return supplied
-        key = self._key(file, bits=3072).private_key_pem
+        file, common_name = _of(file, generation), _of(common_name, generation)
+        key = self._key(file, bits=3072, lasting=True).private_key_pem
         certificate = tls.SelfSignedCert(
             self._resource_name(file),
             private_key_pem=key,
@@ -87,13 +104,21 @@ class Pki(Part):
             validity_period_hours=certificates.AUTHORITY_HOURS,
             # Never early, or a routine update would replace the CA.
             early_renewal_hours=0,
-            opts=self._options(),
+            opts=self._lasting(),
         )
+        certificate.validity_end_time.apply(partial(self._warn_of_end, file))
         return KeyPair(key, certificate.cert_pem, certificate.validity_end_time)
+
+    def _warn_of_end(self, file: str, end: str | None) -> None:
+        if end and datetime.fromisoformat(end) - datetime.now(UTC) < timedelta(hours=certificates.LEAF_RENEWAL_HOURS):
+            pulumi.log.warn(
+                f"The CA {file} ends on {end[:10]}. Replace it with rotationProfile.authorityGeneration.", self
+            )
 
     def _leaf(self, file: str, leaf: certificates.Leaf, own_addresses: Sequence[pulumi.Output[str]] = ()) -> KeyPair:
         if supplied := self._supplied(leaf.file):
             return supplied
+        file = _of(file, self._plan.operations.leaf_generation)
         key, authority = self._key(file).private_key_pem, self._authorities[leaf.authority]
         request = tls.CertRequest(
             self._resource_name(file),
@@ -114,3 +139,11 @@ class Pki(Part):
             opts=self._options(),
         )
         return KeyPair(key, certificate.cert_pem, certificate.validity_end_time)
+
+
+def _of(name: str, generation: int) -> str:
+    return f"{name}-g{generation}" if generation else name
+
+
+def _joined(texts: Sequence[pulumi.Output[str]]) -> pulumi.Output[str]:
+    return pulumi.Output.all(*texts).apply(lambda given: "".join(f"{text.rstrip()}\n" for text in given))

@@ -18,14 +18,14 @@ from .part import Part
 class State(Part):
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, anchor: Anchor) -> None:
         super().__init__(name, plan, parent)
-        self.group = anchor.group(name, plan.names.state_group, self._options())
+        self.group = anchor.group(name, plan.names.state_group, self._protected())
         self._account = self._new_account(name, plan.names.storage_account, anonymous=False)
         self.markers = storage.BlobContainer(
             self._named("etcd"),
             resource_group_name=self.group.name,
             account_name=self._account.name,
             container_name=plan.names.marker_container,
-            opts=self._options(),
+            opts=self._protected(),
         )
 
     def issuer_container(self, issuer: Issuer) -> storage.BlobContainer:
@@ -47,7 +47,8 @@ class State(Part):
             account_name=self._account.name,
             container_name=self._plan.names.record_container,
             metadata={RECORD_KEY: json.dumps(record_of(self._plan) | {"terms": terms}, sort_keys=True)},
-            opts=self._options(depends_on=[after]),
+            # A destroy deletes it first, so with protection it stops before any machine is gone.
+            opts=self._protected(depends_on=[after]),
         )
         self.register_outputs({})
 
@@ -56,7 +57,7 @@ class State(Part):
             name,
             account_name=azure_name,
             kind=storage.Kind.STORAGE_V2,
-            sku=storage.SkuArgs(name=storage.SkuName.STANDARD_LRS),
+            sku=storage.SkuArgs(name="Standard_LRS" if anonymous else f"Standard_{self._plan.operations.redundancy}"),
             allow_blob_public_access=anonymous,
             allow_shared_key_access=False,
             enable_https_traffic_only=True,

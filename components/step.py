@@ -17,6 +17,7 @@ from .live import ATTEMPT_PARAMETER, LastRun, LiveCluster
 from .part import Part
 
 _REPORT_SECONDS = 60
+_SCRIPT = ["source", "timeoutInSeconds"]
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,14 @@ class Seat:
     term: int = 0
 
 
-def own_seat(live: LiveCluster, vm: str, action: str) -> Seat:
-    return Seat(vm, action, _next_attempt(live.last_run(vm, action)))
+def own_seat(live: LiveCluster, vm: str, action: str, *, ordered: bool = True) -> Seat:
+    return Seat(vm, action, _next_attempt(live.last_run(vm, action, ordered=ordered)))
 
 
-def any_running_seat(live: LiveCluster, plan: Plan, action: str, *, again: bool = False) -> Seat:
-    """Stays with one master for as long as it runs.
+def any_running_seat(
+    live: LiveCluster, plan: Plan, action: str, *, again: bool = False, early: bool = False, ordered: bool = True
+) -> Seat:
+    """Stays with one master for as long as it runs. An `early` step cannot wait for a VM that the update creates.
 
     A Run Command that Pulumi lets go of stays on its VM, and the provider will not create over it. So each move starts
     a new term with a name of its own, and term n sits on slot n mod 5.
@@ -50,11 +53,16 @@ def any_running_seat(live: LiveCluster, plan: Plan, action: str, *, again: bool 
 
     term = int(live.record["terms"].get(action, 0)) if live.record else 0
     # The record is not written when an update fails, so the step may have moved since.
-    while later := [n for n, slot in candidates(term)[1:] if live.last_run(slot.name, f"{action}-{n}")]:
+    while later := [
+        n for n, slot in candidates(term)[1:] if live.last_run(slot.name, f"{action}-{n}", ordered=ordered)
+    ]:
         term = later[-1]
-    term, slot = next((seat for seat in candidates(term) if not live.is_stopped(seat[1])), candidates(term)[0])
+    usable = (
+        seat for seat in candidates(term) if (live.is_running(seat[1]) if early else not live.is_stopped(seat[1]))
+    )
+    term, slot = next(usable, candidates(term)[0])
     name = f"{action}-{term}"
-    last = live.last_run(slot.name, name)
+    last = live.last_run(slot.name, name, ordered=ordered)
     # An edit that failed halfway and was then undone leaves this step's inputs as they were, but not the cluster.
     return Seat(slot.name, name, _next_attempt(last, again=again or bool(last and last.overtaken)), term)
 
@@ -66,7 +74,7 @@ def _next_attempt(last: LastRun | None, *, again: bool = False) -> int:
 class Step(Part):
     """`triggers` are values whose change must run the step again. `fingerprint` changes whenever it does run.
 
-    A `frozen` step keeps its first script, as a scale set does.
+    A `frozen` step keeps its first script, as a scale set does. A `settled` one does not run again at all.
     """
 
     def __init__(
@@ -81,6 +89,7 @@ class Step(Part):
         triggers: Sequence[pulumi.Input[str]] = (),
         secrets: pulumi.Output[Mapping[str, object]] | None = None,
         frozen: bool = False,
+        settled: bool = False,
         windows: bool = False,
     ) -> None:
         super().__init__(name, plan, parent)
@@ -120,7 +129,11 @@ class Step(Part):
             opts=self._options(
                 depends_on=list(after),
                 retain_on_delete=True,
-                ignore_changes=["source", "timeoutInSeconds"] if frozen else None,
+                ignore_changes=[*_SCRIPT, "vmName", "runCommandName", "parameters"]
+                if settled
+                else _SCRIPT
+                if frozen
+                else None,
             ),
         )
         self.register_outputs({})

@@ -7,6 +7,7 @@ from pulumi_azure_native import compute
 from kubewright.plan.names import digest
 from kubewright.plan.types import Plan
 from kubewright.render.host_files import ETCD_LUN
+from kubewright.render.identity import pull_identity_id
 
 _TAG = "kubewright-vm"
 
@@ -27,11 +28,13 @@ def volumes_of(plan: Plan, vm: compute.GetVirtualMachineResult | None, built_fro
     that it has now. One that is replaced starts without them, and Kubernetes attaches them again.
     """
     machine = plan.masters.machine
-    tags = {**machine.tags, _TAG: digest(built_from)[:16]}
+    tags = {**machine.tags, _TAG: _mark(built_from)}
+    # These are written in place too, so a change of them must show.
+    if in_place := [*filter(None, [pull_identity_id(plan), plan.identity.vault_certificates])]:
+        tags[f"{_TAG}-identity"] = _mark(in_place)
     if vm is None or (vm.tags or {}).get(_TAG) != tags[_TAG]:
         return Volumes(tags, [], [])
-    size = (vm.hardware_profile.vm_size if vm.hardware_profile else None) or ""
-    if (vm.tags, size.lower(), vm.provisioning_state) == (tags, machine.size.lower(), "Succeeded"):
+    if (vm.tags, vm.provisioning_state) == (tags, "Succeeded") and not will_restart(plan, vm, built_from):
         return Volumes(tags, [], ["storageProfile.dataDisks"])
     disks = [
         compute.DataDiskArgs(
@@ -45,3 +48,15 @@ def volumes_of(plan: Plan, vm: compute.GetVirtualMachineResult | None, built_fro
         if disk.lun != ETCD_LUN and disk.managed_disk
     ]
     return Volumes(tags, disks, [])
+
+
+def will_restart(plan: Plan, vm: compute.GetVirtualMachineResult | None, built_from: object) -> bool:
+    """Whether this update replaces or resizes it."""
+    if vm is None:
+        return False
+    size = (vm.hardware_profile.vm_size if vm.hardware_profile else None) or ""
+    return (vm.tags or {}).get(_TAG) != _mark(built_from) or size.lower() != plan.masters.machine.size.lower()
+
+
+def _mark(built_from: object) -> str:
+    return digest(built_from)[:16]

@@ -45,6 +45,9 @@ def furnish(lab: Lab, data: dict[str, Any], location: str, subnets: Mapping[str,
     seeder.linked(set(_resource_ids(data)))
     if lab.boots and any(key == "distro" and value in ("flatcar", "coreos") for key, value in _entries(data)):
         ensure_flatcar()
+    for version in {pool.get("orchestratorVersion") for pool in properties.get("agentPoolProfiles") or ()} - {None}:
+        if lab.boots:
+            lab.stock(version.removeprefix("v"))
     return [moves, _servers(properties, config), seed_identities(lab, data, location)]
 
 

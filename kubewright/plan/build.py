@@ -5,7 +5,7 @@ from ipaddress import collapse_addresses
 
 from kubewright.model.checks import is_address
 from kubewright.model.flags import FlagJudge
-from kubewright.model.problems import KUBERNETES, Problems
+from kubewright.model.problems import KUBERNETES, PROPERTIES, Problems
 from kubewright.model.schema import ApiModel
 
 from .addons import with_addons
@@ -19,6 +19,7 @@ from .machines import MachinePlanner
 from .names import plan_names
 from .network_types import OwnVnet
 from .networking import plan_egress, plan_pod_network, plan_proxy
+from .operations import plan_operations
 from .own_certificates import check_api_names
 from .software import minor_of, plan_software
 from .types import Access, ControlPlane, Plan, Subscription
@@ -62,12 +63,16 @@ def build_plan(
         masters=machines.masters(names, first, first_pod_addresses(model, first, vnet.master_range, problems)),
         pools=(),
         jumpbox=machines.jumpbox(first),
+        operations=plan_operations(model, problems),
         tags=model.tags,
         bootstrap_seconds=config.bootstrap_timeout_seconds,
         drain_seconds=config.drain_timeout_seconds,
         has_secrets=problems.hide_values,
     )
     check_api_names(plan, problems, is_located=bool(model.location or read_secret))
+    if plan.operations.authority_step and "ca" in identity.own_pairs:
+        cause, fix = "The cluster's CA is your own, and only kubewright's are rotated.", "Remove it."
+        problems.error((*PROPERTIES, "rotationProfile", "authorityGeneration"), cause, fix)
     return with_addons(replace(plan, pools=machines.pools(_kept_for_life(plan, model))), model, problems)
 
 
@@ -87,6 +92,9 @@ def _kept_for_life(plan: Plan, model: ApiModel) -> dict[str, object]:
         "host": asdict(replace(plan.host, realm_password=None)),
         "cloud": [cloud.metadata_address, cloud.host_address, cloud.root_certificates],
         "images": {"pause": plan.software.pause_image, "mirrors": plan.software.registry_mirrors},
+        # After a restore the nodes' own state is of a future that the cluster has forgotten.
+        "epoch": plan.operations.epoch or None,
+        "authorities": plan.operations.authority_step or None,
         "identity": dict(kept_by_agents(plan.identity)),
     }
 

@@ -18,6 +18,7 @@ from .identity_types import IdentityPlan
 from .names import digest
 from .pod_counts import check_pod_addresses, most_pods, nic_addresses
 from .sizes import size_traits
+from .skew import pool_version
 from .software import minor_of, plan_downloads
 from .types import POOL_TAG, DataDisk, Jumpbox, Kubelet, Machine, Masters, Names, Pool, Slot, Software, Subscription
 
@@ -38,7 +39,13 @@ class MachinePlanner:
 
     def masters(self, names: Names, first: IPv4Address | None, pod_addresses: Sequence[IPv4Address | None]) -> Masters:
         profile = self._model.properties.master_profile
-        machine = self._node(profile, MASTERS, {"kubernetes.azure.com/role": "master"}, (_CONTROL_PLANE_TAINT,))
+        machine = self._node(
+            profile,
+            MASTERS,
+            {"kubernetes.azure.com/role": "master"},
+            (_CONTROL_PLANE_TAINT,),
+            self._software.kubernetes,
+        )
         zones = cycle(machine.zones or [None])
         in_scale_set = profile.availability_profile == "VirtualMachineScaleSets"
         return Masters(
@@ -64,7 +71,7 @@ class MachinePlanner:
         if not private.enabled or not (given := private.jumpbox_profile):
             return None
         profile = MachineProfile.model_construct(vm_size=given.vm_size, os_disk_size_gb=given.os_disk_size_gb)
-        machine = self._machine(profile, Kubelet(0, 0, 0, {}, (), {}), master=True)
+        machine = self._machine(profile, Kubelet(0, 0, 0, {}, (), {}), self._software.kubernetes, master=True)
         tools = tuple(download for download in machine.downloads if download.name in ("jq", "kubectl"))
         machine = replace(machine, addresses=1, downloads=tools, public_address=given.public_address or None)
         address = first_master and offset(first_master, INTERNAL_API_OFFSET - 1)
@@ -80,9 +87,11 @@ class MachinePlanner:
         if has_nvidia_gpu(profile.vm_size):  # By this the autoscaler knows to wait for a new node's driver.
             labels["kubernetes.azure.com/accelerator"] = "nvidia"
         taints = tuple(filter(None, map(parse_taint, sorted(profile.custom_node_taints))))
-        machine = self._with_pool_options(self._node(profile, path, labels, taints), profile, path)
+        version = pool_version(profile.orchestrator_version, self._software.kubernetes, path, self._problems)
+        machine = self._with_pool_options(self._node(profile, path, labels, taints, version), profile, path)
+        software = replace(self._software, kubernetes=version)
         machine = windows.adapt_machine(
-            machine, profile, path, self._model, self._software, self._subscription, self._problems
+            machine, profile, path, self._model, software, self._subscription, self._problems
         )
         # The system's traits are like the scripts: a newer kubewright's reach a pool when it is next replaced.
         settings = asdict(replace(machine, tags={})) | {"distro": profile.distro, "generation": profile.generation}
@@ -105,16 +114,17 @@ class MachinePlanner:
             vm_names=vm_names,
             existing_subnet=subnet,
             token_id=generation[:6],
+            kubernetes=version,
             machine=replace(machine, kubelet=kubelet, tags={**machine.tags, POOL_TAG: profile.name}),
             api_labels={"node-role.kubernetes.io/agent": ""} | {k: v for k, v in given.items() if is_restricted(k)},
         )
 
     def _node(
-        self, profile: MachineProfile, path: KeyPath, labels: Mapping[str, str], taints: tuple[Taint, ...]
+        self, profile: MachineProfile, path: KeyPath, labels: Mapping[str, str], taints: tuple[Taint, ...], version: str
     ) -> Machine:
         config, flags = self._model.kubernetes, dict[str, str]()
         check_pod_addresses(self._model, profile, path, self._problems)
-        minor, files = minor_of(self._software.kubernetes), [file.dest for file in profile.custom_files]
+        minor, files = minor_of(version), [file.dest for file in profile.custom_files]
         for holder, given in ((KUBERNETES, config), ((*path, "kubernetesConfig"), profile.kubernetes_config)):
             flags |= FlagJudge((*holder, "kubeletConfig"), minor, self._problems, files).accepted(given.kubelet_config)
         kubelet = Kubelet(
@@ -126,10 +136,12 @@ class MachinePlanner:
             flags=dict(sorted(flags.items())),
         )
         master = path == MASTERS
-        return identity.adapt_machine(self._machine(profile, kubelet, master=master), self._identity, master=master)
+        return identity.adapt_machine(
+            self._machine(profile, kubelet, version, master=master), self._identity, master=master
+        )
 
-    def _machine(self, profile: MachineProfile, kubelet: Kubelet, *, master: bool) -> Machine:
-        traits, image, version = size_traits(profile.vm_size), profile.image_reference, self._software.kubernetes
+    def _machine(self, profile: MachineProfile, kubelet: Kubelet, version: str, *, master: bool) -> Machine:
+        traits, image = size_traits(profile.vm_size), profile.image_reference
         return Machine(
             size=profile.vm_size,
             image=referenced_image(image, self._subscription) if image else usual_image(profile),

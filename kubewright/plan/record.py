@@ -9,10 +9,12 @@ from kubewright.model.problems import KUBERNETES, MASTERS, ORCHESTRATOR, PROPERT
 from .encryption import check_encryption_change, encryption_record
 from .names import digest
 from .network_types import OwnVnet, joined
+from .operations import check_operations_change
 from .software import as_numbers
 from .types import Plan
 
 RECORD_FORMAT = 1
+_SET_BACK = "Set it back, or build a new, empty cluster in its place with guardProfile.clusterGeneration."
 
 _FIXED_PATHS: dict[str, KeyPath] = {
     "existingSubnet": (*MASTERS, "vnetSubnetID"),
@@ -39,6 +41,7 @@ _FIXED_PATHS: dict[str, KeyPath] = {
     "faultDomains": (*MASTERS, "platformFaultDomainCount"),
     "updateDomains": (*MASTERS, "platformUpdateDomainCount"),
     "acceleratedNetworking": (*MASTERS, "acceleratedNetworkingEnabled"),
+    "zonalStorage": (*PROPERTIES, "backupProfile", "redundancy"),
     "etcdDiskType": (*MASTERS, "vmSize"),
 }
 
@@ -67,6 +70,7 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "faultDomains": masters.fault_domains,
         "updateDomains": masters.update_domains,
         "acceleratedNetworking": {None: "unset", True: "true", False: "false"}[masters.machine.accelerated_networking],
+        "zonalStorage": "ZRS or GZRS" if "Z" in plan.operations.redundancy else "LRS or GRS",
         "etcdDiskType": f"one with {masters.machine.disk_type} disks",
     }
     if isinstance(vnet, OwnVnet):
@@ -78,6 +82,7 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "masters": len(masters.slots),
         "etcdDiskSizeGB": masters.etcd_disk_size_gb,
         "encryption": encryption_record(plan.identity.encryption),
+        **plan.operations.as_record(),
         "masterVms": _restarting_settings(plan),
         "fixed": {key: str(value) for key, value in fixed.items()},
     }
@@ -91,15 +96,14 @@ def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], 
     after = record_of(plan)
     for key, path in _FIXED_PATHS.items():
         if (was := before["fixed"].get(key)) not in (None, after["fixed"].get(key, was)):
-            problems.error(path, f"This cannot change in a running cluster, where it is {was}.", "Set it back.")
-    if after["masters"] < before["masters"]:
-        cause = f"The cluster has {before['masters']} masters, and removing masters is not supported yet."
-        problems.error((*MASTERS, "count"), cause, "Set it back.", after["masters"])
+            problems.error(path, f"This cannot change in a running cluster, where it is {was}.", _SET_BACK)
     if after["etcdDiskSizeGB"] < before["etcdDiskSizeGB"]:
         cause, fix = "Azure cannot shrink a disk.", f"Use {before['etcdDiskSizeGB']} or more."
         problems.error((*KUBERNETES, "etcdDiskSizeGB"), cause, fix, after["etcdDiskSizeGB"])
+    names, upgrades = ", ".join(stopped), after["kubernetes"] != before["kubernetes"]
+    check_operations_change(before, plan.operations, upgrades=upgrades, stopped=names, problems=problems)
     if stopped and after["masterVms"] != before["masterVms"]:
-        cause = f"This change restarts each master, which could lose the quorum while {', '.join(stopped)} is stopped."
+        cause = f"This change restarts each master, which could lose the quorum while {names} is stopped."
         problems.error(MASTERS, cause, "Start it first.")
     check_encryption_change(before, plan.identity.encryption, problems)
     _check_version(before["kubernetes"], after["kubernetes"], problems)

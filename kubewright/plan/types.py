@@ -11,6 +11,7 @@ from .addon_types import Addons
 from .host_types import Distro, Hook, Host
 from .identity_types import IdentityPlan
 from .network_types import Addresses, Egress, ExistingVnet, OwnVnet, PodNetwork, Proxy
+from .operations import Operations
 from .windows_types import WindowsMachine
 
 API_PORT = 6443
@@ -202,6 +203,7 @@ class Pool:
     vm_names: tuple[str, ...] | None
     existing_subnet: str | None
     token_id: str
+    kubernetes: str
     machine: Machine
     api_labels: Mapping[str, str]
 
@@ -268,6 +270,7 @@ class Plan:
     masters: Masters
     pools: tuple[Pool, ...]
     jumpbox: Jumpbox | None
+    operations: Operations
     tags: Mapping[str, str]
     bootstrap_seconds: int
     drain_seconds: int
@@ -277,6 +280,14 @@ class Plan:
     @property
     def api_url(self) -> str:
         return f"https://{self.access.api_name or f'{self.addresses.internal_api}:{API_PORT}'}"
+
+    @property
+    def etcd_container_url(self) -> str:
+        return f"https://{self.names.storage_account}.blob.{self.cloud.storage_suffix}/{self.names.marker_container}"
+
+    @property
+    def roll_order(self) -> list[Slot]:
+        return sorted(self.masters.slots, key=lambda slot: slot.index not in self.operations.repair)
 
     def located(self, internal_api: str, masters: Sequence[str]) -> "Plan":
         """This plan with the addresses that the NICs and the internal load balancer really have."""

@@ -60,8 +60,20 @@ def azure_document(plan: Plan) -> dict[str, object]:
             "resourceManagerAudience": cloud.resource_manager_audience,
             "storageAudience": cloud.storage_audience,
             "nodeGroup": f"/subscriptions/{plan.subscription.id}/resourceGroups/{names.node_group}",
-            "marker": f"https://{names.storage_account}.blob.{cloud.storage_suffix}/{names.marker_container}/formed",
+            "container": plan.etcd_container_url,
         },
+    }
+
+
+def etcd_document(plan: Plan) -> dict[str, object]:
+    """`exempt` has the members whose health holds nothing up."""
+    operations, slots = plan.operations, plan.masters.slots
+    return {
+        "masters": master_list(plan),
+        "exempt": [address_text(slots[index].address) for index in operations.repair],
+        "epoch": operations.epoch,
+        "restore": operations.restore_snapshot,
+        "backup": {"minutes": operations.backup_minutes, "keep": operations.backups_kept},
     }
 
 

@@ -4,27 +4,31 @@ from kubewright.plan.types import INTERNAL_API_NAME, Plan, Slot
 
 from .access import access_manifest
 from .api_server import api_server_files
-from .assets import address_text, as_json
-from .bundles import Bundle, azure_document, installed, make_bundle, master_list
+from .assets import address_text, as_json, script
+from .bundles import Bundle, azure_document, etcd_document, installed, make_bundle
 from .cloud_provider import AZURE_JSON, azure_json
 from .host_files import etcd_disk_files
 from .identity import identity_document
 from .kubeadm import kubeadm_files
 from .nodes import NODE_LIBRARIES, node_document, node_files
+from .safeguards import ETCD_LIBRARIES, maintenance_files
 
-_LIBRARIES = (*NODE_LIBRARIES, "images", "azure", "etcd", "kube", "control_plane", "encryption", "principal", "issuer")
+_LIBRARIES = (*NODE_LIBRARIES, *ETCD_LIBRARIES, "kube", "encryption", "principal", "issuer")
 
 
 def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
     machine = plan.masters.machine
-    document = node_document(plan, machine) | azure_document(plan) | identity_document(plan)
+    document = node_document(plan, machine) | azure_document(plan) | identity_document(plan) | etcd_document(plan)
     document |= {
         "self": {"slot": slot.index, "name": slot.name, "address": address_text(slot.address)},
-        "masters": master_list(plan),
+        "next": "".join(
+            address_text(other.address) for other in plan.roll_order[plan.roll_order.index(slot) + 1 :][:1]
+        ),
         "api": {"name": INTERNAL_API_NAME},
     }
-    own = node_files(plan, machine) | etcd_disk_files() | api_server_files(plan)
+    own = node_files(plan, machine) | etcd_disk_files() | maintenance_files() | api_server_files(plan)
     files = installed(own) | kubeadm_files(plan, slot) | {"manifests/access.json": as_json(access_manifest(plan))}
     # With a secret in it, the real file comes in the protected parameter. This one is then only for people to read.
     files["azure.json" if plan.identity.principal else f"files{AZURE_JSON}"] = azure_json(plan)
+    files["actions/maintain.sh"] = script("actions/maintain.sh")
     return make_bundle("converge", _LIBRARIES, plan, machine, document, files)

@@ -10,6 +10,7 @@ from .api_server import api_server_flags, api_server_volumes
 from .assets import address_text, as_json
 from .host_files import CONTAINERD_SOCKET, ETCD_MOUNT, VOLUME_PLUGINS
 
+SIGNING_CERTIFICATE = "/etc/kubernetes/pki/ca-signer.crt"
 _API_VERSION = "kubeadm.k8s.io/v1beta4"
 
 
@@ -32,11 +33,14 @@ def _init(slot: Slot) -> dict[str, object]:
 
 def _cluster(plan: Plan) -> dict[str, object]:
     control_plane = plan.control_plane
-    listening = {"bind-address": "::"} if 6 in plan.pod_network.families else {}
+    # It fails its probe for this long before it stops, so that the load balancers send nothing to a closed port.
+    listening = {"shutdown-delay-duration": "8s"} | ({"bind-address": "::"} if 6 in plan.pod_network.families else {})
     controller_manager = {
         "cloud-provider": "external",
         # The cloud controller hands out pod ranges, and two allocators would race.
         "allocate-node-cidrs": "false",
+        # It takes one certificate, and ca.crt has two while the CAs rotate.
+        "cluster-signing-cert-file": SIGNING_CERTIFICATE,
         "flex-volume-plugin-dir": VOLUME_PLUGINS,
     }
     return {

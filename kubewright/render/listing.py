@@ -8,6 +8,7 @@ from .converge import converge_bundle
 from .delivery import custom_data
 from .nodes import join_bundle, jumpbox_bundle
 from .retire import retire_bundle
+from .safeguards import rescue_bundle
 from .windows import windows_files
 
 
@@ -16,6 +17,8 @@ def rendered_files(plan: Plan) -> dict[str, str]:
         f"masters/converge-{slot.index}": converge_bundle(plan, slot) for slot in plan.masters.slots
     }
     bundles |= {"masters/admit": admit_bundle(plan), "masters/retire": retire_bundle(plan)}
+    if plan.operations.rescues:
+        bundles["masters/rescue"] = rescue_bundle(plan)
     if plan.jumpbox:
         bundles["jumpbox/equip"] = jumpbox_bundle(plan, plan.jumpbox)
     files = _first_boot("masters", plan, plan.masters.machine)

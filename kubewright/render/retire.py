@@ -12,7 +12,18 @@ from .releases import HELM_LIBRARIES, release_files, release_list
 from .windows_workloads import windows_join_seconds, windows_manifest
 
 _VM_BOOT_SECONDS = 300
-_LIBRARIES = ("metadata", "azure", "scale_sets", "autoscaling", "system_pods", "windows", *HELM_LIBRARIES)
+_LIBRARIES = (
+    "metadata",
+    "azure",
+    "scale_sets",
+    "autoscaling",
+    "etcd",
+    "members",
+    "trust",
+    "system_pods",
+    "windows",
+    *HELM_LIBRARIES,
+)
 _STAGES: tuple[Stage, ...] = ("scaling", "workloads")
 
 
@@ -22,6 +33,7 @@ def retire_bundle(plan: Plan) -> Bundle:
     document = azure_document(plan) | {
         "masters": master_list(plan),
         "pools": [_pool(plan, pool) for pool in plan.pools],
+        "authorityStep": plan.operations.authority_step,
         "poolTag": POOL_TAG,
         "joinSeconds": join_seconds,
         "drainSeconds": plan.drain_seconds,

@@ -1,12 +1,14 @@
 """Edits of a running cluster, from one master on 1.33 to three on 1.34. The tests run in order."""
 
+import json
 import os
 from pathlib import Path
 
 import pytest
 
-from tests.support.cluster import assert_all_usable, in_pod, pod_spec, start_pod, voting_members, write_marker
+from tests.support.cluster import assert_all_usable, in_pod, snapshots, start_pod, voting_members, write_marker
 from tests.support.lab import eventually
+from tests.support.load import start_guarded_workload, under_load
 from tests.support.models import pool
 
 pytestmark = [pytest.mark.booted, pytest.mark.long]
@@ -65,72 +67,74 @@ def test_masters_grow_from_one_to_three_and_a_pool_from_one_to_two(lab):
     assert set(before) < set(lab.agents())
 
 
-def test_an_upgrade_moves_the_masters_and_replaces_the_pool(lab):
+def test_an_upgrade_takes_a_snapshot_moves_the_masters_and_loses_no_write(lab):
+    start_guarded_workload(lab)
     before = lab.agents()
-    lab.up({"O.orchestratorVersion": "1.34.3"})
-    assert {node["status"]["nodeInfo"]["kubeletVersion"] for node in assert_all_usable(lab).values()} == {"v1.34.3"}
+    with under_load(lab, "upgrade"):
+        lab.up({"O.orchestratorVersion": "1.34.3", "A.orchestratorVersion": "1.33.4"})
+        assert lab.agents() == before
+        assert versions(lab) == ["v1.33.4"] * 2 + ["v1.34.3"] * 3
+        lab.up({"A.orchestratorVersion": None})
+    assert versions(lab) == ["v1.34.3"] * 5
     assert not set(before) & set(lab.agents())
+    assert [name for name in snapshots(lab) if "upgrade" in name]
     tokens = lab.get("secrets", "--namespace", "kube-system", "--field-selector", "type=bootstrap.kubernetes.io/token")
     assert [token["metadata"]["labels"]["kubewright.io/set"] for token in tokens["items"]] == [lab.agents()[0][:-6]]
     lab.assert_settled()
 
 
+def versions(lab):
+    return sorted(node["status"]["nodeInfo"]["kubeletVersion"] for node in assert_all_usable(lab).values())
+
+
 def test_a_disruption_budget_stops_a_pools_removal_and_leaves_it_alive(lab):
-    template = {"metadata": {"labels": {"app": "guarded"}}, "spec": pod_spec("sleep inf")}
-    selector, metadata = {"matchLabels": {"app": "guarded"}}, {"name": "guarded"}
-    lab.apply(
-        {
-            "apiVersion": "apps/v1",
-            "kind": "Deployment",
-            "metadata": metadata,
-            "spec": {"selector": selector, "template": template},
-        },
-        {
-            "apiVersion": "policy/v1",
-            "kind": "PodDisruptionBudget",
-            "metadata": metadata,
-            "spec": {"selector": selector, "minAvailable": 1},
-        },
-    )
-    lab.run("kubectl", "rollout", "status", "deployment/guarded", "--timeout=120s")
-    (pod,) = (item["metadata"]["name"] for item in lab.get("pods", "--selector", "app=guarded")["items"])
+    start_guarded_workload(lab, "stuck", replicas=1)
+    (pod,) = (item["metadata"]["name"] for item in lab.get("pods", "--selector", "app=stuck")["items"])
     text = lab.up({"P.agentPoolProfiles": [pool("other", 1)], "K.drainTimeoutSeconds": 30}, ok=False).text
     assert pod in text.partition("Diagnostics:")[2]
     assert len(lab.resources("virtualMachineScaleSets")) == 2
-    lab.kubectl("delete", "poddisruptionbudget", "guarded")
+    lab.kubectl("delete", "poddisruptionbudget", "stuck")
     lab.rerun("--refresh")
     assert len(assert_all_usable(lab)) == 4
-    lab.run("kubectl", "rollout", "status", "deployment/guarded", "--timeout=120s")
+    lab.run("kubectl", "rollout", "status", "deployment/stuck", "--timeout=120s")
 
 
-def test_an_update_fails_while_a_master_is_stopped_and_restarts_no_other(lab):
+def test_no_master_is_restarted_or_replaced_while_anothers_etcd_is_down(lab):
     first, _, last = lab.masters()
-    lab.run("fault", "stop", last)
-    started = lab.shell(first, "pidof kube-apiserver etcd.real")
-    text = lab.up({"K.bootstrapTimeoutSeconds": 30, "K.schedulerConfig": {"--v": "3"}}, ok=False).text
-    assert "is not healthy" in text.partition("Diagnostics:")[2]
+    lab.shell(last, "kill -STOP $(pidof etcd.real) && systemctl stop kubelet")
+    started, since = lab.shell(first, "pidof kube-apiserver etcd.real"), len(lab.journal())
+    for changes in ({"K.schedulerConfig": {"--v": "3"}}, {"K.schedulerConfig": None, "M.distro": "ubuntu-22.04"}):
+        text = lab.up({"K.bootstrapTimeoutSeconds": 30} | changes, ok=False).text
+        assert "is not healthy" in text.partition("Diagnostics:")[2]
+    assert "is not healthy" in lab.rerun("--refresh", ok=False).text
     assert lab.shell(first, "pidof kube-apiserver etcd.real") == started
-    lab.run("fault", "start", last)
-    lab.up({"K.bootstrapTimeoutSeconds": None})
-    assert_all_usable(lab)
+    assert not [write for write in lab.writes(since) if write.startswith("delete")]
+    lab.shell(last, "kill -CONT $(pidof etcd.real) && systemctl start kubelet")
 
 
-def test_the_first_master_rejoins_with_a_wiped_disk_and_a_deleted_vm(lab):
-    first, second, _ = lab.masters()
-    before = voting_members(lab, second)
-    lab.run("fault", "wipe-disk", first)
-    lab.run("fault", "delete-vm", first)
-    lab.rerun("--refresh")
-    after = voting_members(lab, first)
-    assert [name for name in before if after[name] != before[name]] == [first]
-    lab.shell(first, "kubectl get configmap from-the-start")
-    assert_all_usable(lab)
-
-
-def test_all_master_vms_are_replaced_with_their_members_and_data_intact(lab):
-    before = voting_members(lab, lab.masters()[0])
-    lab.up({"M.distro": "ubuntu-22.04", "P.agentPoolProfiles": [pool("other", 0)]})
-    assert len(assert_all_usable(lab)) == 3
+def test_all_master_vms_are_replaced_with_their_members_intact_and_no_write_lost(lab):
+    before, since = voting_members(lab, lab.masters()[0]), len(lab.journal())
+    with under_load(lab, "replacement"):
+        lab.up({"K.bootstrapTimeoutSeconds": None, "K.drainTimeoutSeconds": None})
+    assert [write for write in lab.writes(since) if "delete" in write] == [f"delete master-{n}" for n in range(3)]
+    assert len(assert_all_usable(lab)) == 4
     assert eventually(lambda: voting_members(lab, lab.masters()[0])) == before
     lab.get("configmap", "from-the-start")
+    lab.assert_settled()
+
+
+def test_the_cas_and_the_service_account_key_rotate_with_no_write_lost(lab):
+    old = lab.folder.parent / "old.conf"
+    old.write_text(lab.outputs()["kubeconfig"])
+    token = lab.kubectl("create", "token", "default").strip()
+    with under_load(lab, "rotation") as load:
+        for stage in ("trust", "sign", "finish"):
+            lab.up({"P.rotationProfile": {"authorityGeneration": 1, "authorityStage": stage}})
+            load.take_up_kubeconfig(lab)
+    assert_all_usable(lab)
+    lab.kubectl("logs", "deployment/guarded")
+    assert "unknown authority" in lab.run("kubectl", "--kubeconfig", old, "get", "nodes", ok=False).text
+    review = {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "spec": {"token": token}}
+    answer = lab.kubectl("create", "--filename", "-", "--output", "json", stdin=json.dumps(review))
+    assert "authenticated" not in json.loads(answer)["status"]
     lab.assert_settled()

@@ -26,7 +26,7 @@ def test_the_defaults_are_azures_own(azure):
     script = azure.inputs("VirtualMachineRunCommandByVirtualMachine")[0]["source"]["script"]
     for expected in (
         "https://management.azure.com",
-        ".blob.core.windows.net/etcd/formed",
+        ".blob.core.windows.net/etcd",
         "https://dl.k8s.io/",
         SUBSCRIPTION,
     ):

@@ -80,17 +80,40 @@ def test_adding_a_pool_in_front_leaves_the_other_alone(lab):
 def test_a_resize_passes_through_each_masters_converge(lab):
     lab.up({"M.vmSize": "Standard_D4s_v5"})
     expected = [write for slot in range(3) for write in (f"update master-{slot}", f"update {slot}/converge")]
-    assert lab.writes(lab.since)[:6] == expected
+    assert lab.writes(lab.since)[:7] == ["create 0/preflight-0", *expected]
 
 
 def test_a_new_image_replaces_one_vm_at_a_time_and_keeps_nics_and_disks(lab):
     lab.up({"M.distro": "ubuntu-22.04"})
     steps = ("delete master-{}", "create master-{}", "create {}/converge")
     assert lab.writes(lab.since) == [
+        "create 0/preflight-0",
         *(step.format(slot) for slot in range(3) for step in steps),
         *("create 0/admit-0", "create 0/retire-0", "update record"),
     ]
-    lab.rerun("--refresh", "--expect-no-changes")
+    lab.assert_settled()
+
+
+def test_a_failed_preflight_holds_every_vm_and_is_forgotten_when_the_edit_is_undone(lab):
+    lab.run("fault", "failed-script", "/preflight")
+    lab.up({"M.distro": "ubuntu-22.04"}, ok=False)
+    for flags in ([], ["--refresh"]):
+        lab.rerun(*flags, ok=False)
+    assert lab.writes(lab.since) == ["create 0/preflight-0", "update 0/preflight-0", "update 0/preflight-0"]
+    lab.run("fault", "lift")
+    lab.up({"M.distro": None})
+    assert not [write for write in lab.writes(lab.since) if "master-" in write]
+    lab.assert_settled()
+
+
+def test_deletion_protection_stops_a_destroy_before_any_machine_and_a_new_generation_replaces_the_cluster(lab):
+    lab.up({"P.guardProfile.deletionProtection": True})
+    machines = lab.masters() + lab.agents()
+    assert "protected" in lab.run("pulumi", "destroy", "--yes", "--skip-preview", ok=False).text
+    assert lab.masters() + lab.agents() == machines
+    lab.up({"P.guardProfile.deletionProtection": False})
+    lab.up({"P.guardProfile.clusterGeneration": 1, "M.dnsPrefix": "renamed", "K.serviceCidr": "10.1.0.0/16"})
+    assert {group["name"].partition("-")[0] for group in lab.resources("resourceGroups")} == {"renamed"}
 
 
 @pytest.mark.parametrize("failing", [1, 3, 4], ids=GATED_ROLL.__getitem__)
@@ -144,9 +167,10 @@ def test_a_deleted_vm_comes_back_on_refresh_with_its_disk(lab):
 
 
 def test_what_a_running_cluster_cannot_survive_is_refused_before_any_write(lab):
-    changes = {"K.serviceCidr": "10.1.0.0/16", "O.orchestratorVersion": "1.36.1", "M.count": 1, "K.etcdDiskSizeGB": 64}
+    changes = {"K.serviceCidr": "10.1.0.0/16", "O.orchestratorVersion": "1.36.1", "K.etcdDiskSizeGB": 64}
+    changes["P.rotationProfile"] = {"authorityGeneration": 1, "authorityStage": "sign"}
     text = lab.up(changes, ok=False).text
-    for words in ("serviceCidr", "cannot skip a minor", "removing masters", "cannot shrink"):
+    for words in ("serviceCidr", "cannot skip a minor", "with authorityStage trust", "cannot shrink"):
         assert words in text
     assert lab.writes(lab.since) == []
 

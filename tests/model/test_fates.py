@@ -82,7 +82,7 @@ def test_every_field_and_addon_of_aks_engine_has_a_fate():
         shape = model_shape()
         for step in (full("K.components") if path.startswith("component:") else path).split("."):
             if shape.fate is None and shape.kind != "opaque":
-                shape = shape.fields[step.removesuffix("[]")]
+                shape = {key.lower(): child for key, child in shape.fields.items()}[step.removesuffix("[]").lower()]
                 shape = shape.item if step.endswith("[]") and shape.item else shape
         assert shape.in_schema or shape.fate or shape.fields or ".addons" in path, path
 

@@ -8,7 +8,7 @@ setup() {
 document() {
   jq --null-input --argjson slot "$1" '[range(3) | {name: "m\(.)", address: "192.0.2.\(. + 5)"}] as $masters | {
     masters: $masters, self: ($masters[$slot] + {slot: $slot}), metadataAddress: "metadata.test",
-    azure: {identity: "id", storageAudience: "storage", marker: "https://blobs.test/etcd/formed"}}' >"$BUNDLE/node.json"
+    azure: {identity: "id", storageAudience: "storage", container: "https://blobs.test/etcd"}, epoch: 0, exempt: []}' >"$BUNDLE/node.json"
 }
 
 TOKEN='*/oauth2/token) reply 200 "{\"access_token\": \"sesame\"}" ;;'
@@ -59,8 +59,13 @@ decision() {
 }
 
 @test "a disk with data starts from it and asks nobody" {
-  mkdir -p "$ETCD_DATA/member/wal" && touch "$ETCD_DATA/member/wal/0.wal"
+  mkdir -p "$ETCD_DATA/member/wal" && touch "$ETCD_DATA"/{member/wal/0.wal,"$OWN_DATA"}
   [[ $(decision) == start && $(calls_to curl) == 0 ]]
+}
+
+@test "the log that a wiped member wrote before it failed is not data" {
+  mkdir -p "$ETCD_DATA/member/wal" && touch "$ETCD_DATA/member/wal/0.wal"
+  [[ $(disk_state) == empty ]]
 }
 
 PEER='{"ID": "18446744073709551615", "name": "m1", "peerURLs": ["https://192.0.2.6:2380"]}'
@@ -97,7 +102,30 @@ membership() {
 
 @test "an unhealthy member holds the gate, unless it is the exempt one" {
   serve "*/list) reply 200 '{\"members\": [$PEER]}' ;;"
-  run other_members_are_healthy
+  run members_are_healthy 192.0.2.5
   [[ $status == 1 && $output == *192.0.2.6* ]]
-  (other_members_are_healthy 192.0.2.6)
+  (members_are_healthy 192.0.2.5 192.0.2.6)
+}
+
+@test "data is stale only if it is of an earlier epoch, or a quorum says that its member is gone" {
+  mkdir -p "$ETCD_DATA/member/wal" && touch "$ETCD_DATA"/{member/wal/0.wal,"$OWN_DATA"}
+  serve ""
+  run data_is_stale
+  [[ $status != 0 ]]
+  serve "*192.0.2.6*/list) reply 200 '{\"members\": [$PEER, $LEARNER]}' ;; *192.0.2.6*) reply 200 ;;"
+  run data_is_stale
+  [[ $status != 0 ]]
+  serve "*192.0.2.6*/list) reply 200 '{\"members\": [$PEER]}' ;; *192.0.2.6*) reply 200 ;;"
+  (data_is_stale)
+  serve ""
+  jq '.epoch = 1' "$BUNDLE/node.json" >"$RUN/node" && mv "$RUN/node" "$BUNDLE/node.json"
+  (data_is_stale)
+}
+
+@test "a snapshot with one changed byte is not whole" {
+  { printf data && printf data | openssl dgst -sha256 -binary; } >"$RUN/snapshot"
+  snapshot_is_whole "$RUN/snapshot"
+  printf D | dd of="$RUN/snapshot" conv=notrunc status=none
+  run snapshot_is_whole "$RUN/snapshot"
+  [[ $status == 1 ]]
 }

@@ -2,6 +2,10 @@
 
 import json
 
+from kubewright.lab.azure.documents import CONTAINER, PRIVATE
+from kubewright.lab.azure.store import Store
+from kubewright.lab.folder import LabFolder
+
 from .lab import eventually
 
 
@@ -52,3 +56,9 @@ def start_pod(lab, name, node, script="sleep inf"):
 
 def in_pod(lab, name, script, **options):
     return lab.kubectl("exec", name, "--", "sh", "-c", script, **options)
+
+
+def snapshots(lab):
+    """Their names, the oldest first, as blob storage holds them."""
+    (container,) = (item for item in Store(LabFolder(lab.folder)).all(CONTAINER) if item["name"] == "etcd")
+    return sorted(name.removeprefix("snapshots/") for name in container[PRIVATE]["blobs"] if "/" in name)

@@ -1,6 +1,8 @@
-"""Blob storage: reading and writing small block blobs, with a token and a role."""
+"""Blob storage: small block blobs and their lists, with a token and a role."""
 
 import base64
+import hashlib
+from xml.sax.saxutils import escape
 
 from .. import cloud
 from ..azure import documents as kinds
@@ -10,6 +12,8 @@ from ..azure.roles import BLOB_ACTIONS, is_allowed
 from .tokens import caller
 from .web import Request, Response
 
+_VERBS = {"GET": "read", "HEAD": "read", "PUT": "write", "DELETE": "delete"}
+
 
 def answer_blobs(context: Context, request: Request) -> Response:
     store = context.store
@@ -17,14 +21,15 @@ def answer_blobs(context: Context, request: Request) -> Response:
     account = next((account for account in store.all(kinds.STORAGE_ACCOUNT) if account["name"] == name), None)
     container_name, _, blob = request.path[1:].partition("/")
     principal = caller(request, cloud.STORAGE_AUDIENCE)
-    if account is None or not blob or request.method not in ("GET", "HEAD", "PUT"):
+    is_list = (request.method, request.query.get("restype"), request.query.get("comp")) == ("GET", "container", "list")
+    if account is None or bool(blob) == is_list or request.method not in _VERBS:
         return _error(400, "InvalidUri")
     if request.method == "GET" and "Authorization" not in request.headers:
         return _anonymous_read(store.find(f"{account['id']}/blobServices/default/containers/{container_name}"), blob)
     if principal is None or request.headers.get("x-ms-version", "") < "2017-11-09":
         return _error(401, "InvalidAuthenticationInfo")
     scope = f"{account['id']}/blobServices/default/containers/{container_name}"
-    action = f"{BLOB_ACTIONS}/{'write' if request.method == 'PUT' else 'read'}"
+    action = f"{BLOB_ACTIONS}/{_VERBS[request.method]}"
     if context.faults.applies("denied-blobs") or not is_allowed(store, principal, action, scope):
         return _error(403, "AuthorizationPermissionMismatch")
     with store.lock:
@@ -32,8 +37,19 @@ def answer_blobs(context: Context, request: Request) -> Response:
         if container is None:
             return _error(404, "ContainerNotFound")
         blobs = container[PRIVATE]["blobs"]
+        if is_list:
+            return _listing([name for name in sorted(blobs) if name.startswith(request.query.get("prefix", ""))])
+        if request.method != "PUT" and blob not in blobs:
+            return _error(404, "BlobNotFound")
+        if request.method == "DELETE":
+            del blobs[blob]
+            store.save()
+            return Response(202)
         if request.method != "PUT":
-            return Response(200, base64.b64decode(blobs[blob])) if blob in blobs else _error(404, "BlobNotFound")
+            return Response(200, base64.b64decode(blobs[blob]))
+        own_digest = base64.b64encode(hashlib.md5(request.body, usedforsecurity=False).digest()).decode()
+        if request.headers.get("Content-MD5", own_digest) != own_digest:
+            return _error(400, "Md5Mismatch")
         if request.headers.get("x-ms-blob-type") != "BlockBlob":
             return _error(400, "MissingRequiredHeader")
         if blob in blobs and request.headers.get("If-None-Match") == "*":
@@ -41,6 +57,11 @@ def answer_blobs(context: Context, request: Request) -> Response:
         blobs[blob] = base64.b64encode(request.body).decode()
         store.save()
     return Response(201)
+
+
+def _listing(names: list[str]) -> Response:
+    items = "".join(f"<Blob><Name>{escape(name)}</Name></Blob>" for name in names)
+    return Response(200, f"<EnumerationResults><Blobs>{items}</Blobs><NextMarker /></EnumerationResults>".encode())
 
 
 def _anonymous_read(container: Document | None, blob: str) -> Response:

@@ -78,7 +78,9 @@ class Fabric:
                     f"link add {link} type veth peer name eth0 netns {namespace}",
                     f"address add {gateway}/32 dev {link}",
                     f"link set {link} up",
-                    *(f"route add {address}/32 dev {link}" for address in port.of_version(4)),
+                    f"route add {port.address}/32 dev {link}",
+                    # Azure delivers these to the NIC, whether or not the machine answers ARP for them.
+                    *(f"route add {other}/32 via {port.address} dev {link}" for other in port.of_version(4)[1:]),
                     f"rule add pref {table} iif {link} lookup {table}",
                 ],
                 self._name,

@@ -8,7 +8,6 @@ from ..fields import AbsolutePath, Flags, ImageBase, Section, Version, matching
 from .addons import AddonKubernetesConfig, DownloadsWithCharts
 from .identity import IdentityKubernetesConfig
 from .network import NetworkSettings
-from .windows import WindowsKubernetesConfig
 
 Release = Annotated[str, matching(r"v?\d{1,4}\.\d{1,4}", "This is not a minor release.", 'Write it like "1.34".')]
 SliceName = Annotated[
@@ -24,7 +23,7 @@ class ContainerRuntimeConfig(Section):
     """Where images and containers are kept. /var/lib/containerd if unset."""
 
 
-class KubernetesConfig(WindowsKubernetesConfig, IdentityKubernetesConfig, AddonKubernetesConfig, NetworkSettings):
+class KubernetesConfig(IdentityKubernetesConfig, AddonKubernetesConfig, NetworkSettings):
     """Settings for the whole cluster."""
 
     kubelet_config: Flags = Field({})

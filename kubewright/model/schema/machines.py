@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..fields import Address, Cidr, Flags, Ranges, Section, VmSize, matching, required, resource_id
+from ..fields import Address, Cidr, Flags, Ranges, Section, Version, VmSize, matching, required, resource_id
 from .hooks import CustomFile, ExtensionUse
 from .images import ImageReference, ImageVersion
 from .windows import WindowsAgentPoolProfile
@@ -90,6 +90,8 @@ class MasterProfile(MachineProfile):
     """The cluster's name, and the first label of its API address. It must be unique in the region."""
     availability_profile: Placement | None = None
     """An availability set if unset, or no set with zones. A scale set is a Flexible one, with the VMs attached."""
+    repair: tuple[Annotated[int, Field(ge=0, le=4)], ...] = ()
+    """Masters, by number, that are known to be broken. They are changed first, and their health holds nothing up."""
     subject_alt_names: tuple[str, ...] = ()
     """Further names and addresses in the API server's certificate."""
     vnet_subnet_id: SubnetId | None = Field(None, alias="vnetSubnetID")
@@ -148,6 +150,8 @@ class AgentPoolProfile(WindowsAgentPoolProfile, MachineProfile):
         (), alias="loadBalancerBackendAddressPoolIDs"
     )
     """Backend pools of your own load balancers, which these machines join."""
+    orchestrator_version: Version | None = None
+    """Holds this pool at an older Kubernetes than the masters'."""
     generation: int = Field(0, ge=0)
     """Raise it to replace the pool's nodes with nothing else changed."""
     custom_node_labels: dict[str, str] = Field({})

@@ -11,6 +11,7 @@ from .kubernetes import KubernetesConfig, OrchestratorProfile
 from .linux import LinuxProfile
 from .machines import AgentPoolProfile, MasterProfile
 from .network import FeatureFlags
+from .operations import BackupProfile, GuardProfile, RotationProfile
 from .sources import CustomCloudProfile, MirrorProfile, ProxyProfile
 from .windows import WindowsProperties
 
@@ -28,6 +29,9 @@ class Properties(WindowsProperties, IdentityProperties):
     agent_pool_profiles: tuple[AgentPoolProfile, ...] = ()
     linux_profile: LinuxProfile = required(LinuxProfile)
     extension_profiles: tuple[ExtensionProfile, ...] = ()
+    backup_profile: BackupProfile = BackupProfile()
+    rotation_profile: RotationProfile = RotationProfile()
+    guard_profile: GuardProfile = GuardProfile()
     feature_flags: FeatureFlags = FeatureFlags()
     proxy_profile: ProxyProfile = ProxyProfile()
     mirror_profile: MirrorProfile = MirrorProfile()

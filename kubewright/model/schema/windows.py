@@ -115,10 +115,6 @@ class WindowsProperties(Section):
     windows_profile: WindowsProfile | None = None
 
 
-class WindowsKubernetesConfig(Section):
-    pass
-
-
 class WindowsAgentPoolProfile(Section):
     os_type: Literal["Linux", "Windows"] = "Linux"
     """A Windows pool needs `windowsProfile`."""

@@ -21,11 +21,12 @@ converge() {
   rewrite_secrets
   install_admin_kubeconfig
   finish_node
+  ensure_maintenance
 
   # The next master may be about to restart, or be the one that this update repairs.
   step etcd_health "Checking the other etcd members"
   wait_for "the other members" "Start or repair that master, and run \`pulumi up\` again." \
-    other_members_are_healthy "$(doc '.masters[.self.slot + 1].address // ""')"
+    members_are_healthy "$(doc .self.address)" "$(doc .next)"
 }
 
 mount_etcd_disk() {
@@ -53,23 +54,22 @@ refuse_unsafe_restart() {
   # A member that is down already cannot take the quorum with it.
   etcd_is_healthy "$(doc .self.address)" || return 0
   step etcd_health "Checking that a restart keeps the quorum"
-  wait_for "the other members" "Start or repair that master first, and run \`pulumi up\` again." other_members_are_healthy
+  wait_for "the other members" "Start or repair that master first, and run \`pulumi up\` again." \
+    members_are_healthy "$(doc .self.address)"
 }
 
 ensure_etcd_data() {
   step etcd_membership "Deciding how etcd starts"
+  if data_is_stale; then drop_stale_data; fi
   wait_for "a safe way to start etcd" \
-    "Start the other masters, or check the masters' role on the state storage account, and run \`pulumi up\` again." try_decide
+    "Start the other masters, or check their role on the state storage account. If a majority has lost its data, restore a snapshot." \
+    try_decide
   case $(<"$RUN/decision") in
     initialise)
       step etcd_start "Forming a new etcd cluster" tail "$RUN/forming.log"
-      initialise_data
+      if doc .restore >/dev/null; then restore_data; else initialise_data; fi
       ;;
-    join)
-      step etcd_membership "Adding this master to etcd as a learner"
-      rm -f "$MANIFESTS/etcd.yaml"
-      wait_for "the peers to accept a learner" "Make sure that the other masters are healthy." try_add_learner
-      ;;
+    join) join_as_learner ;;
   esac
   if [[ $(doc .self.slot) == 0 ]]; then
     step azure "Recording that etcd is formed"
@@ -84,6 +84,8 @@ ensure_etcd() {
   new_kubeconfig kubelet
   write_file /etc/kubernetes/bootstrap-kubelet.conf 600 <"$RUN/kubelet.conf"
   ensure_etcd_manifest
+  forget_untrusted_kubelet
+  if [[ -e /etc/kubernetes/kubelet.conf ]]; then embed_authorities /etc/kubernetes/kubelet.conf; fi
   kubelet_answers || ensure_kubelet
   step etcd_start "Starting etcd" pod_log etcd
   wait_for "etcd to vote" "Read its log below." try_become_voter
@@ -107,4 +109,16 @@ install_admin_kubeconfig() {
   step host "Installing the administrator's kubeconfig"
   install -D --mode 600 "$KUBECONFIG" /root/.kube/config
   install_kubeconfig "$(doc .admin)" <"$KUBECONFIG"
+}
+
+ensure_maintenance() {
+  local kept=/opt/kubewright/current
+  step service "Starting the maintenance timer"
+  rm -rf "$kept.new"
+  mkdir "$kept.new"
+  cp --recursive "$BUNDLE"/{main.sh,early.env,node.json,actions,lib,kubeadm} "$kept.new"
+  if [[ -e $BUNDLE/extra-ca.pem ]]; then cp "$BUNDLE/extra-ca.pem" "$kept.new"; fi
+  rm -rf "$kept"
+  mv "$kept.new" "$kept"
+  systemctl enable --quiet --now kubewright-maintain.timer
 }

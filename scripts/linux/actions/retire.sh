@@ -40,6 +40,8 @@ retire() {
 
   set_deadline "$STEP_SECONDS"
   revoke_unwanted_tokens
+  remove_surplus_masters
+  restart_pods_after_rotation
   install_releases workloads
   apply_initial_manifest
   step nodes "Checking the masters" unready_system_pods

@@ -47,13 +47,18 @@ arm_list() {
   jq --slurp 'map(.value[])' "$RUN/pages" >"$2"
 }
 
-# marker_request CURL-ARGUMENT...: sets STATUS and STORAGE_ERROR.
-marker_request() {
+# blob_request PATH OUTPUT [CURL-ARGUMENT...]: in the etcd container. Sets STATUS and STORAGE_ERROR.
+blob_request() {
   authorize storage || return
-  http /dev/null --max-time 30 --dump-header "$RUN/headers" --header "@$RUN/storage.header" \
+  http "$2" --dump-header "$RUN/headers" --header "@$RUN/storage.header" \
     --header 'x-ms-version: 2023-11-03' --header "x-ms-date: $(date -u '+%a, %d %b %Y %T GMT')" \
-    "$@" "$(doc .azure.marker)" || return
+    "${@:3}" "$(doc .azure.container)$1" || return
   STORAGE_ERROR=$(tr -d '\r' <"$RUN/headers" | awk 'tolower($1) == "x-ms-error-code:" { print $2 }')
+}
+
+# Each restore has a marker of its own, so that none happens twice.
+marker_request() {
+  blob_request "/formed$(doc 'if .epoch > 0 then "-\(.epoch)" else "" end')" /dev/null --max-time 30 "$@"
 }
 
 # Prints present, absent or unknown. Only BlobNotFound is absence: a 403, a time-out or a missing container is not.

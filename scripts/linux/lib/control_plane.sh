@@ -61,6 +61,7 @@ ensure_etcd_manifest() {
 new_kubeconfig() {
   rm -f "$RUN/$1.conf"
   kubeadm_phase kubeconfig "$1" --kubeconfig-dir "$RUN"
+  embed_authorities "$RUN/$1.conf"
 }
 
 ensure_control_plane_manifests() {

@@ -4,6 +4,8 @@
 ETCD_DISK=$ROOT/var/lib/etcddisk
 # A subfolder, because etcd complains of lost+found.
 ETCD_DATA=$ETCD_DISK/data
+# An etcd whose data was wiped writes a new log before it fails. This file tells real data from that.
+OWN_DATA=member/made-by-kubewright
 
 # etcd_decision DISK SLOT PEERS MARKER prints start, join, initialise or wait.
 #   DISK: data or empty. PEERS: quorum, answering or silent. MARKER: present, absent or unknown.
@@ -58,8 +60,43 @@ observe_peers() {
   done
 }
 
+# How many restores this disk has followed.
+disk_epoch() {
+  cat "$ETCD_DISK/epoch" 2>/dev/null || echo 0
+}
+
+# Stops this member, and keeps what data it has beside its place.
+set_data_aside() {
+  rm -f "$MANIFESTS/etcd.yaml"
+  wait_for "etcd to stop" "Restart this master." etcd_has_stopped
+  if [[ -e $ETCD_DATA ]]; then mv "$ETCD_DATA" "$ETCD_DISK/data-until-$(date -u +%Y%m%dT%H%M%S.%NZ)"; fi
+  doc .epoch >"$ETCD_DISK/epoch"
+  sync --file-system "$ETCD_DISK"
+}
+
+# The API server would go on serving from its cache, and the kubelet registers its node only when it starts.
+drop_stale_data() {
+  rm -f "$MANIFESTS"/{kube-apiserver,kube-controller-manager,kube-scheduler}.yaml
+  set_data_aside
+  systemctl stop kubelet
+}
+
+etcd_has_stopped() {
+  ! ctr --namespace k8s.io tasks list | awk '$3 == "RUNNING" { print $1 }' |
+    grep --fixed-strings --file <(ctr --namespace k8s.io containers list --quiet 'labels."io.kubernetes.container.name"==etcd')
+}
+
+# Data of an earlier epoch, or of a member that the cluster has removed, is no longer this cluster's.
+data_is_stale() {
+  [[ $(disk_state) == data ]] || return
+  (($(disk_epoch) < $(doc .epoch))) && return
+  etcd_is_healthy "$(doc .self.address)" && return 1
+  observe_peers
+  [[ $PEERS == quorum ]] && list_members "$HEALTHY_PEER" && [[ -z $(own_member .ID) ]]
+}
+
 disk_state() {
-  if compgen -G "$ETCD_DATA/member/wal/*.wal" >/dev/null; then echo data; else echo empty; fi
+  if [[ -e $ETCD_DATA/$OWN_DATA ]] && compgen -G "$ETCD_DATA/member/wal/*.wal" >/dev/null; then echo data; else echo empty; fi
 }
 
 # One try at deciding how this member starts. The decision is left in $RUN/decision.
@@ -110,6 +147,28 @@ try_add_learner() {
     "$RUN/members" >"$STATE/initial-cluster"
 }
 
+join_as_learner() {
+  step etcd_membership "Adding this master to etcd as a learner"
+  set_data_aside
+  wait_for "the peers to accept a learner" "Make sure that the other masters are healthy." try_add_learner
+  mkdir -p "$ETCD_DATA/member" && touch "$ETCD_DATA/$OWN_DATA"
+}
+
+# adopt_data FOLDER: a new cluster's, on the same disk.
+adopt_data() {
+  set_data_aside
+  rm -f "$STATE/initial-cluster"
+  touch "$1/$OWN_DATA"
+  mv "$1" "$ETCD_DATA"
+  sync --file-system "$ETCD_DISK"
+}
+
+# That of the running member if there is one, since a newer one may not be here yet.
+etcd_image() {
+  awk '$1 == "image:" { print $2; found = 1; exit } END { exit !found }' "$MANIFESTS/etcd.yaml" 2>/dev/null ||
+    kubeadm_images list | grep /etcd:
+}
+
 # The only etcd that ever starts as `new` is this one, off the network and in a scratch folder. So no manifest says
 # `new`, and no restart with an empty disk can form a second cluster.
 initialise_data() {
@@ -120,7 +179,7 @@ initialise_data() {
   mkdir "$scratch"
   ctr --namespace k8s.io run --detach --log-uri "file://$RUN/forming.log" \
     --mount "type=bind,src=$scratch,dst=/data,options=rbind:rw" --cwd /data \
-    "$(kubeadm_images list | grep /etcd:)" kubewright-form-etcd \
+    "$(etcd_image)" kubewright-form-etcd \
     etcd --name "$name" --data-dir /data --initial-cluster-state new --initial-cluster "$name=$peer_url" \
     --initial-advertise-peer-urls "$peer_url" --listen-peer-urls unix://peer:0 \
     --listen-client-urls unix://client:0 --advertise-client-urls unix://client:0
@@ -128,9 +187,7 @@ initialise_data() {
     curl --silent --show-error --fail --max-time 5 --noproxy '*' --unix-socket "$scratch/client:0" http://localhost/health
   remove_container kubewright-form-etcd
   rm -f "$scratch/client:0" "$scratch/peer:0"
-  rm -rf "$ETCD_DATA"
-  mv "$scratch" "$ETCD_DATA"
-  sync --file-system "$ETCD_DISK"
+  adopt_data "$scratch"
 }
 
 try_become_voter() {
@@ -143,13 +200,13 @@ try_become_voter() {
   etcd_call "$HEALTHY_PEER" v3/cluster/member/promote "{\"ID\": \"$learner\"}" && etcd_is_healthy "$(doc .self.address)"
 }
 
-# other_members_are_healthy [EXEMPT-ADDRESS]
-other_members_are_healthy() {
-  local self address
-  self=$(doc .self.address)
-  list_members "$self" || return
-  for address in $(jq --raw-output '.[] | select(.isLearner | not).peerURLs[0] | capture("//(?<a>.*):").a' "$RUN/members"); do
-    [[ $address == "$self" || $address == "${1:-}" ]] && continue
+# members_are_healthy ADDRESS [EXEMPT-ADDRESS...]: the voters that the member at ADDRESS knows, but for those and the
+# document's `exempt`.
+members_are_healthy() {
+  local address
+  list_members "$1" || return
+  for address in $(jq --raw-output --slurpfile node "$BUNDLE/node.json" '.[] | select(.isLearner | not).peerURLs[0]
+    | capture("//(?<a>.*):").a | select(IN($node[0].exempt[], $ARGS.positional[]) | not)' "$RUN/members" --args "${@:2}"); do
     etcd_is_healthy "$address" || { echo "The etcd member at $address is not healthy." && return 1; }
   done
 }

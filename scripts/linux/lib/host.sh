@@ -7,7 +7,7 @@ prepare_node() {
   run_hooks before
   prepare_runtime
   step azure "Reading instance metadata"
-  wait_for "the metadata service" "Run \`pulumi up\` again." metadata instance "$RUN/instance" --data api-version=2021-02-01
+  read_instance_metadata
   configure_system
   install_own_files
   ensure_pod_network

@@ -9,3 +9,8 @@ metadata() {
   echo "The metadata service answered HTTP $STATUS: $(head -c 300 "$2")"
   return 1
 }
+
+# Leaves it in $RUN/instance.
+read_instance_metadata() {
+  wait_for "the metadata service" "Run \`pulumi up\` again." metadata instance "$RUN/instance" --data api-version=2021-02-01
+}

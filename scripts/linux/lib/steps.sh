@@ -8,7 +8,7 @@ LOG_DIR=$ROOT/var/log/kubewright
 declare -gA EXIT_CODES=(
   [service]=4 [cloud_init]=5 [etcd_health]=11 [etcd_disk]=13 [etcd_start]=14 [etcd_membership]=15
   [hook]=26 [control_plane]=30 [download]=31 [kubelet]=34 [image]=35 [addons]=36 [kernel]=49 [outbound]=50 [api]=51
-  [host]=200 [azure]=201 [nodes]=202 [drain]=203 [lock]=204
+  [host]=200 [azure]=201 [nodes]=202 [drain]=203 [lock]=204 [snapshot]=205
 )
 
 # step KIND TEXT [EVIDENCE...]: EVIDENCE is a command whose output explains a failure of this step.

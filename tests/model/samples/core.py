@@ -32,6 +32,7 @@ SAMPLES = {
     "mcrKubernetesImageBase": "images.test/mcr",
     "cloudProviderVersion": "1.34.1",
     "version": "9.9.9",
+    "helm.version": "4.9.9",
     "sha256": "a" * 64,
     "bootstrapTimeoutSeconds": 99,
     "drainTimeoutSeconds": 99,
@@ -70,9 +71,14 @@ SAMPLES = {
     "diskEncryptionSetID": f"{GROUP}/Microsoft.Compute/diskEncryptionSets/a",
     "proximityPlacementGroupID": f"{GROUP}/Microsoft.Compute/proximityPlacementGroups/a",
     "loadBalancerBackendAddressPoolIDs": [f"{GROUP}/Microsoft.Network/loadBalancers/a/backendAddressPools/b"],
+    "repair": [1],
+    "A.orchestratorVersion": "1.33.4",
+    "restoreSnapshot": "latest",
     "dest": "/etc/other",
 }
 NEEDED = {
+    "restoreSnapshot": {"P.backupProfile.restoreEpoch": 1},
+    "authorityStage": {"P.rotationProfile.authorityGeneration": 1},
     "azureCNIImageTag": AZURE_CNI,
     "ipAddressCount": AZURE_CNI,
     "allocatedOutboundPorts": {"K.outboundType": "loadBalancer"},
@@ -99,6 +105,8 @@ NEEDED = {
 }
 # These only decide whether a model is accepted, or must agree with another field. They have tests of their own.
 GATES = (
+    "deletionProtection",
+    "clusterGeneration",
     "Profile.imageReference",
     "[0].imageReference",
     "customFiles[0].source",

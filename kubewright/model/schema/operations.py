@@ -1,0 +1,51 @@
+"""Backups, rotation, repair and guards."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ..fields import Section, matching
+
+SnapshotName = Annotated[
+    str,
+    matching(
+        r"latest|\d{8}T\d{6}Z-[a-z]+\.db\.gz",
+        "This is not the name of a snapshot.",
+        "Write it like 20260131T120000Z-scheduled.db.gz, or use latest.",
+    ),
+]
+
+
+class BackupProfile(Section):
+    """Snapshots of etcd in the state storage account. One is also taken before each upgrade."""
+
+    interval_minutes: int = Field(60, ge=0, le=10_080)
+    """How often one is taken. 0 is never."""
+    keep: int = Field(168, ge=1, le=4000)
+    """How many of each kind are kept. Old ones go only after a new one is stored."""
+    redundancy: Literal["LRS", "GRS", "ZRS", "GZRS"] = "LRS"
+    """The storage account's. It cannot change between zonal and other kinds."""
+    restore_snapshot: SnapshotName | None = None
+    """The snapshot to restore, when `restoreEpoch` rises."""
+    restore_epoch: int = Field(0, ge=0)
+    """Raise it by one to replace all of etcd's data with `restoreSnapshot`. It never goes down."""
+
+
+class RotationProfile(Section):
+    """New certificates and keys."""
+
+    certificate_generation: int = Field(0, ge=0)
+    """Raise it for new leaf certificates and keys, even after the old ones have expired."""
+    authority_generation: int = Field(0, ge=0)
+    """Raise it by one, with the stage `trust`, to begin replacing the three CAs and the service-account key."""
+    authority_stage: Literal["trust", "sign", "finish"] = "finish"
+    """One update each: trust old and new, sign with the new, and drop the old."""
+
+
+class GuardProfile(Section):
+    """What stands between an edit and the cluster's data."""
+
+    deletion_protection: bool = False
+    """Makes Pulumi refuse to delete the cluster, its etcd disks, its snapshots or its CAs."""
+    cluster_generation: int = Field(0, ge=0)
+    """Raise it, with a new `dnsPrefix` or region, to build an empty cluster and then delete this one with its data."""

@@ -1,0 +1,98 @@
+"""Backups, rotation, repair and guards, and the changes of them that a running cluster allows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kubewright.model.problems import MASTERS, PROPERTIES, Problems
+from kubewright.model.schema import ApiModel
+
+_BACKUP, _ROTATION, GUARD = ((*PROPERTIES, f"{name}Profile") for name in ("backup", "rotation", "guard"))
+_STAGES = ("trust", "sign", "finish")
+
+
+@dataclass(frozen=True)
+class Operations:
+    """`authority_step` counts the stages of every rotation of the CAs so far."""
+
+    backup_minutes: int
+    backups_kept: int
+    redundancy: str
+    restore_snapshot: str | None
+    epoch: int
+    leaf_generation: int
+    authority_step: int
+    repair: tuple[int, ...]
+    protects: bool
+    cluster_generation: int
+
+    @property
+    def authorities(self) -> tuple[int, ...]:
+        """The generations of the CAs that are trusted, the one that signs first."""
+        settled, stage = divmod(self.authority_step, len(_STAGES))
+        return ((settled,), (settled, settled + 1), (settled + 1, settled))[stage]
+
+    @property
+    def rescues(self) -> bool:
+        """Whether every master may need something before any of them can have a quorum."""
+        return bool(self.restore_snapshot or self.leaf_generation)
+
+    def as_record(self) -> dict[str, int]:
+        return {"epoch": self.epoch, "authorityStep": self.authority_step, "generation": self.cluster_generation}
+
+
+def plan_operations(model: ApiModel, problems: Problems) -> Operations:
+    properties, masters = model.properties, model.properties.master_profile
+    backup, rotation = properties.backup_profile, properties.rotation_profile
+    step = (rotation.authority_generation - 1) * len(_STAGES) + _STAGES.index(rotation.authority_stage) + 1
+    if step < 0:
+        problems.error((*_ROTATION, "authorityGeneration"), "A rotation needs a new generation.", "Set it to 1.")
+    if backup.restore_snapshot and not backup.restore_epoch:
+        problems.error((*_BACKUP, "restoreEpoch"), "A restore happens only when this rises.", "Set it to 1.")
+    for index, slot in enumerate(masters.repair):
+        if slot >= masters.count:
+            problems.error((*MASTERS, "repair", index), "There is no such master.", "They count from 0.", slot)
+    if masters.repair:
+        problems.warn((*MASTERS, "repair"), "Updates do not wait for these masters' health.", "Remove it afterwards.")
+    return Operations(
+        backup_minutes=backup.interval_minutes,
+        backups_kept=backup.keep,
+        redundancy=backup.redundancy,
+        restore_snapshot=backup.restore_snapshot,
+        epoch=backup.restore_epoch,
+        leaf_generation=rotation.certificate_generation,
+        authority_step=max(step, 0),
+        repair=tuple(sorted(slot for slot in set(masters.repair) if slot < masters.count)),
+        protects=properties.guard_profile.deletion_protection,
+        cluster_generation=properties.guard_profile.cluster_generation,
+    )
+
+
+def check_operations_change(
+    before: Mapping[str, Any], after: Operations, *, upgrades: bool, stopped: str, problems: Problems
+) -> None:
+    """`stopped` lists the masters that are not running, if any."""
+    epoch, path = before["epoch"], (*_BACKUP, "restoreEpoch")
+    if after.epoch < epoch:
+        problems.error(path, f"The cluster was restored as epoch {epoch}.", f"Keep it at {epoch}.", after.epoch)
+    elif after.epoch > epoch and not after.restore_snapshot:
+        problems.error((*_BACKUP, "restoreSnapshot"), "restoreEpoch has risen.", "Name a snapshot, or set it back.")
+    elif after.epoch > epoch and stopped:
+        cause = f"Every master that has the old data must be told to drop it, and {stopped} is stopped."
+        problems.error(path, cause, "Start it, or delete its VM.", after.epoch)
+    step, path = before["authorityStep"], (*_ROTATION, "authorityStage")
+    # After `finish` the old keys are gone.
+    allowed = (step, step + 1, step - 1) if step % len(_STAGES) else (step, step + 1)
+    if after.authority_step not in allowed:
+        problems.error(path, f"The cluster is at {_describe(step)}.", f"The next update is {_describe(step + 1)}.")
+    elif after.authority_step != step and (upgrades or after.epoch != epoch):
+        problems.error(path, "A stage cannot share its update with an upgrade or a restore.", "Do one, then the other.")
+    if after.cluster_generation != before["generation"]:
+        cause = "The new cluster would need this one's names in Azure while it still stands."
+        fix = "Change dnsPrefix too. To keep it, set this back and run `pulumi destroy` first."
+        problems.error((*GUARD, "clusterGeneration"), cause, fix, after.cluster_generation)
+
+
+def _describe(step: int) -> str:
+    generation, stage = divmod(step - 1, len(_STAGES))
+    return f"authorityGeneration {generation + 1} with authorityStage {_STAGES[stage]}"

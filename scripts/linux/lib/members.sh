@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Taking masters out of etcd.
+
+# Leaves [{ID, name, address}] in $RUN/surplus, for the members that the plan no longer has.
+try_list_surplus() {
+  list_members 127.0.0.1 || return
+  jq --slurpfile node "$BUNDLE/node.json" 'map({ID, name, address: (.peerURLs[0] | capture("//(?<a>.*):").a)}
+    | select(.address | IN($node[0].masters[].address) | not))' "$RUN/members" >"$RUN/surplus"
+}
+
+# try_remove_member ID: etcd itself refuses a removal that would lose the quorum.
+try_remove_member() {
+  list_members 127.0.0.1 || return
+  jq --exit-status --arg id "$1" 'all(.ID != $id)' "$RUN/members" >/dev/null ||
+    etcd_call 127.0.0.1 v3/cluster/member/remove "{\"ID\": \"$1\"}"
+}
+
+try_drain_master() {
+  [[ -z $(kube get node "$1" --ignore-not-found --output name) ]] ||
+    kubectl drain "$1" --ignore-daemonsets --delete-emptydir-data --force --skip-wait-for-delete-timeout 60 --timeout 20s
+}
+
+try_delete_vm() {
+  arm DELETE "$(compute_url "virtualMachines/$1")" || [[ $STATUS == 404 ]]
+}
+
+try_delete_surplus_nodes() {
+  kube get nodes --selector node-role.kubernetes.io/control-plane --output json |
+    jq --raw-output --slurpfile node "$BUNDLE/node.json" '.items[].metadata.name | select(IN($node[0].masters[].name) | not)' |
+    xargs --no-run-if-empty kubectl delete node
+}
+
+remove_surplus_masters() {
+  local member members=()
+  step etcd_membership "Looking for masters to remove"
+  wait_for "etcd" "Start any master that is stopped." try_list_surplus
+  # The dead go first, since the others' votes are needed to remove them.
+  while read -r member; do
+    if etcd_is_healthy "$(field "$member" .address)"; then members+=("$member"); else members=("$member" "${members[@]}"); fi
+  done < <(jq --compact-output '.[]' "$RUN/surplus")
+  for member in "${members[@]}"; do
+    step drain "Draining $(field "$member" .name)"
+    wait_for "pods to leave" "Let these pods be evicted." try_drain_master "$(field "$member" '.name // "unstarted"')"
+    step etcd_membership "Removing $(field "$member" .name) from etcd"
+    wait_for "etcd" "Start any master that is stopped." try_remove_member "$(field "$member" .ID)"
+    # Pulumi deletes it too, but until then its API server would stand in the load balancer.
+    wait_for "Azure" "$AZURE_ADVICE" try_delete_vm "$(field "$member" '.name // "unstarted"')"
+  done
+  wait_for "the API server" "Read the log below." try_delete_surplus_nodes
+}

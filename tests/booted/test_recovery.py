@@ -1,0 +1,133 @@
+"""Three masters that lose disks, VMs, certificates and data, and then grow and shrink. The tests run in order."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+
+from kubewright.lab.folder import LabFolder
+from kubewright.lab.session import Lab
+from tests.support.cluster import assert_all_usable, snapshots, voting_members, write_marker
+from tests.support.lab import eventually
+from tests.support.models import pool
+
+pytestmark = [pytest.mark.booted, pytest.mark.long]
+
+PKI = "/etc/kubernetes/pki"
+
+
+@pytest.fixture(scope="module")
+def lab(new_booted_lab):
+    settings = {"P.backupProfile": {"intervalMinutes": 1, "keep": 2}, "K.bootstrapTimeoutSeconds": 240}
+    lab = new_booted_lab(settings | {"P.agentPoolProfiles": [pool("general", 1)]})
+    try:
+        lab.up()
+        write_marker(lab, "from-the-start")
+        yield lab
+    finally:
+        lab.destroy()
+
+
+def assert_whole(lab, count=3):
+    eventually(lambda: assert_all_usable(lab))
+    members = eventually(lambda: voting_members(lab, lab.masters()[0]))
+    assert sorted(members) == lab.masters() and len(members) == count
+    lab.get("configmap", "from-the-start")
+    return members
+
+
+def test_a_master_with_a_wiped_disk_rejoins_by_itself(lab):
+    before, last = assert_whole(lab), lab.masters()[2]
+    lab.run("fault", "wipe-disk", last)
+    lab.rerun("--refresh")
+
+    def has_rejoined():
+        assert voting_members(lab, last).get(last) not in (None, before[last])
+
+    eventually(has_rejoined)
+    assert_whole(lab)
+
+
+def test_two_deleted_vms_come_back_together_and_one_of_them_without_its_data(lab):
+    before, (first, second, _) = assert_whole(lab), lab.masters()
+    lab.run("fault", "stop", second)
+    lab.run("fault", "wipe-disk", first)
+    for name in (first, second):
+        lab.run("fault", "delete-vm", name)
+    lab.rerun("--refresh")
+    after = assert_whole(lab)
+    assert [name for name in before if after[name] != before[name]] == [first]
+    lab.assert_settled()
+
+
+def test_certificates_are_replaced_after_they_have_expired(lab):
+    state = json.loads(lab.run("pulumi", "stack", "export", "--show-secrets").stdout)["deployment"]["resources"]
+    (key,) = (
+        item["outputs"]["privateKeyPem"] for item in state if item["urn"].endswith("PrivateKey::cluster-pki-etcd-ca")
+    )
+    signer = serialization.load_pem_private_key(json.loads(key["plaintext"]).encode(), None)
+    for master in lab.masters():
+        for name in ("etcd/server", "etcd/peer", "apiserver-etcd-client"):
+            lab.shell(
+                master, f"cat >{PKI}/{name}.crt", stdin=expired(lab.shell(master, f"cat {PKI}/{name}.crt"), signer)
+            )
+    for master in lab.masters():
+        lab.shell(master, "kill -KILL $(pidof etcd.real)")
+    lab.run("kubectl", "--request-timeout=5s", "get", "nodes", ok=False)
+    before = lab.outputs()["certificateExpiry"]
+    lab.up({"P.rotationProfile.certificateGeneration": 1})
+    assert_whole(lab)
+    assert {name for name, end in lab.outputs()["certificateExpiry"].items() if end == before[name]} == {
+        "ca",
+        "etcd/ca",
+        "front-proxy-ca",
+    }
+    lab.assert_settled()
+
+
+def expired(pem, signer):
+    old, now = x509.load_pem_x509_certificate(pem.encode()), datetime.now(UTC)
+    validity = now - timedelta(days=2), now - timedelta(days=1)
+    builder = x509.CertificateBuilder(old.issuer, old.subject, old.public_key(), 1, *validity, list(old.extensions))
+    return builder.sign(signer, hashes.SHA256()).public_bytes(serialization.Encoding.PEM).decode()
+
+
+def test_snapshots_are_taken_on_schedule_and_old_ones_go(lab):
+    seen = set(snapshots(lab))
+
+    def has_a_new_one():
+        assert len(snapshots(lab)) == 2 and set(snapshots(lab)) != seen
+
+    eventually(has_a_new_one)
+
+
+def test_a_snapshot_that_is_not_there_stops_nothing_and_one_that_is_replaces_the_data(lab):
+    wanted = {"intervalMinutes": 0, "restoreEpoch": 1, "restoreSnapshot": "20200101T000000Z-scheduled.db.gz"}
+    assert "There is no such snapshot" in lab.up({"P.backupProfile": wanted}, ok=False).text
+    for master in lab.masters():
+        lab.shell(master, "systemctl stop kubewright-maintain.timer kubewright-maintain.service")
+    write_marker(lab, "after-the-snapshot")
+    lab.up({"P.backupProfile": wanted | {"restoreSnapshot": snapshots(lab)[-1]}})
+    assert_whole(lab)
+    assert "NotFound" in lab.run("kubectl", "get", "configmap", "after-the-snapshot", ok=False).text
+    lab.assert_settled()
+
+
+def test_a_snapshot_is_restored_after_every_master_and_disk_is_lost(lab):
+    for master in lab.masters():
+        lab.run("fault", "delete-vm", master)
+    for disk in lab.resources("Microsoft.Compute/disks"):
+        Lab(LabFolder(lab.folder)).call("delete", disk["id"])
+    lab.write_model({"P.backupProfile": {"restoreEpoch": 2, "restoreSnapshot": "latest"}})
+    lab.rerun("--refresh")
+    assert_whole(lab)
+
+
+def test_masters_go_from_three_to_five_to_three_to_one(lab):
+    for count in (5, 3, 1):
+        lab.up({"M.count": count, "P.backupProfile": {"restoreEpoch": 2}})
+        assert_whole(lab, count)
+        assert len(lab.resources("Microsoft.Compute/disks")) == count
+    lab.assert_settled()

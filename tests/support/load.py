@@ -1,0 +1,71 @@
+"""A client that writes through the load balancer, and a workload that it watches, while a cluster changes."""
+
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+from kubewright.lab.folder import LabFolder
+from kubewright.lab.seal import Seal
+
+from .cluster import pod_spec
+
+REPLICAS, BUDGET = 2, 1
+
+
+@dataclass
+class Load:
+    kubeconfig: Path
+    writes: list = field(default_factory=list)
+
+    @property
+    def longest_gap(self):
+        return max(later["time"] - earlier["time"] for earlier, later in pairwise(self.writes))
+
+    def take_up_kubeconfig(self, lab):
+        """As a user does after each stage of a rotation."""
+        draft = self.kubeconfig.with_suffix(".draft")
+        draft.write_text(lab.outputs()["kubeconfig"])
+        draft.replace(self.kubeconfig)
+
+
+def start_guarded_workload(lab, name="guarded", replicas=REPLICAS, budget=BUDGET):
+    template = {"metadata": {"labels": {"app": name}}, "spec": pod_spec("sleep inf")}
+    selector, metadata = {"matchLabels": {"app": name}}, {"name": name}
+    deployment = {"selector": selector, "template": template, "replicas": replicas}
+    lab.apply(
+        {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": deployment},
+        {
+            "apiVersion": "policy/v1",
+            "kind": "PodDisruptionBudget",
+            "metadata": metadata,
+            "spec": {"selector": selector, "minAvailable": budget},
+        },
+    )
+    lab.run("kubectl", "rollout", "status", f"deployment/{name}", "--timeout=120s")
+
+
+@contextmanager
+def under_load(lab, name):
+    """Afterwards every acknowledged write must be there, and the workload must never have been below its budget."""
+    load, log = Load(lab.folder.parent / "writer.conf"), lab.folder.parent / f"{name}.jsonl"
+    load.take_up_kubeconfig(lab)
+    stop = log.with_suffix(".stop")
+    command = [sys.executable, str(Path(__file__).with_name("writer.py")), str(load.kubeconfig), name, str(stop)]
+    with (
+        log.open("w") as output,
+        subprocess.Popen(Seal(LabFolder(lab.folder)).inside(command), stdout=output) as writer,
+    ):
+        try:
+            yield load
+        finally:
+            stop.touch()
+    assert writer.returncode == 0
+    load.writes = [json.loads(line) for line in log.read_text().splitlines()]
+    stored = lab.kubectl("get", "configmaps", "--selector", f"load={name}", "--output", "name").split()
+    assert {f"configmap/{write['name']}" for write in load.writes} <= set(stored)
+    assert len(load.writes) > 20 and min(write["ready"] for write in load.writes if "ready" in write) >= BUDGET
+    print(f"{name}: {len(load.writes)} writes, the longest gap {load.longest_gap:.1f} s")
