@@ -36,6 +36,7 @@ if [[ -e /usr/lib/ignition-apply ]]; then
     useradd --create-home "$(</var/lib/kubewright-lab/admin)"
     rm /var/lib/kubewright-lab/ignition.json
   fi
+  mkdir -p /usr/lib/modules
   mount --bind /usr /usr
   mount -o remount,bind,ro /usr
 fi
