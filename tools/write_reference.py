@@ -1,12 +1,16 @@
 """Rewrites docs/model-reference.md and docs/api-model.schema.json from the schema and the fates."""
 
+import ast
+import inspect
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from kubewright.model.fates import Fate, load_fates
+from kubewright.model.fields import Section
 from kubewright.model.schema import ApiModel
 from kubewright.model.shapes import Shape, model_shape
 
@@ -30,10 +34,31 @@ _VERDICTS = {
 
 def json_schema() -> dict[str, Any]:
     """Fields outside the schema are listed too, so that an editor says what becomes of them."""
-    schema = ApiModel.model_json_schema()
+    schema = _described_schema()
     _add_fates(schema, model_shape(), schema["$defs"])
     schema["properties"]["$schema"] = {"type": "string"}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _described_schema() -> dict[str, Any]:
+    """With the fields' docstrings. pydantic could add them, but then every command would parse the schema's source."""
+    schema, sections = ApiModel.model_json_schema(), set(_subclasses(Section))
+    for section in sections:
+        fields = (schema if section is ApiModel else schema["$defs"].get(section.__name__, {})).get("properties", {})
+        for owner in (base for base in reversed(section.__mro__) if fields and base in sections):
+            (definition,) = ast.parse(inspect.getsource(owner)).body
+            for statement, following in pairwise(ast.iter_child_nodes(definition)):
+                match statement, following:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                        key = section.model_fields[name].alias
+                        fields[key] = dict(sorted((fields[key] | {"description": inspect.cleandoc(text)}).items()))
+    return schema
+
+
+def _subclasses(base: type[Section]) -> Iterator[type[Section]]:
+    for section in base.__subclasses__():
+        yield section
+        yield from _subclasses(section)
 
 
 def _definition(field: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any] | None:
@@ -105,7 +130,7 @@ def _sections(section: dict[str, Any], path: str, definitions: dict[str, Any], s
 
 
 def reference_page() -> str:
-    schema = ApiModel.model_json_schema()
+    schema = _described_schema()
     paths: dict[Fate, list[str]] = {}
     for path, fate in load_fates().items():
         paths.setdefault(fate, []).append(

@@ -1,6 +1,7 @@
 """The real Pulumi engine, with a home, a backend and plugins that are all the lab's own."""
 
 import os
+import re
 import secrets
 import shlex
 import shutil
@@ -22,6 +23,8 @@ STACK = "lab"
 _PLUGINS = ("azure-native", "tls", "random")
 # Credentials, other backends, and proxies that would take the engine's own loopback calls.
 _FOREIGN_VARIABLES = ("ARM_", "AZURE_", "PULUMI_", "OTEL_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "GRPC_PROXY")
+# State is then written once, at the end. That saves a quarter of an update's time, and a killed engine loses all of it.
+_SKIP_CHECKPOINTS = "PULUMI_SKIP_CHECKPOINTS"
 
 
 class Engine:
@@ -30,6 +33,7 @@ class Engine:
         self._home = folder.root / "pulumi"
         self._project = folder.root / "project"
         self._backend = folder.root / "backend"
+        self.skips_checkpoints = os.environ.get(_SKIP_CHECKPOINTS) == "true"
         self._stack_file = self._project / f"Pulumi.{STACK}.yaml"
 
     def configure(self, program: Path, config: Mapping[str, Any]) -> None:
@@ -54,6 +58,12 @@ class Engine:
     def forget_locks(self) -> None:
         """An engine that was killed leaves its lock behind."""
         shutil.rmtree(self._backend / ".pulumi" / "locks", ignore_errors=True)
+
+    def unprotect(self) -> None:
+        """Deletion protection is for the real cluster. Reading the state first saves a command where there is none."""
+        states = self._backend.glob(f".pulumi/stacks/*/{STACK}.json")
+        if any(re.search(rb'"protect": *true', state.read_bytes()) for state in states):
+            self.output("state", "unprotect", "--all", "--yes")
 
     def run(self, *arguments: str, as_progress: bool = False) -> int:
         """`as_progress` sends the output to standard error in whole lines, to mix with the machines' progress."""
@@ -94,6 +104,7 @@ class Engine:
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
             # Otherwise a real plugin on PATH would win over the stand-in.
             "PULUMI_IGNORE_AMBIENT_PLUGINS": "true",
+            _SKIP_CHECKPOINTS: str(self.skips_checkpoints).lower(),
             "PULUMI_PYTHON_CMD": sys.executable,
         }
 

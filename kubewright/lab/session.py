@@ -150,6 +150,8 @@ class Lab:
                     self._seal.stop()
                     self._change_settings(boot=False)
                 self.engine.forget_locks()
+                self.engine.skips_checkpoints = True  # The state goes with the lab, whatever happens.
+                self.engine.unprotect()
                 status = self.pulumi("destroy", "--yes", "--skip-preview", as_progress=True)
         finally:
             self._seal.stop()

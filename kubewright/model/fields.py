@@ -28,7 +28,6 @@ class Section(BaseModel):
         frozen=True,
         extra="forbid",
         alias_generator=to_camel,
-        use_attribute_docstrings=True,
         defer_build=True,
         json_schema_extra=_list_required,
     )

@@ -100,7 +100,7 @@ def _kubeconfig(name: str, server: str, ca: str, user_name: str, user: Mapping[s
         "contexts": [{"name": name, "context": {"cluster": name, "user": user_name}}],
         "current-context": name,
     }
-    return yaml.safe_dump(config, sort_keys=False)
+    return yaml.dump(config, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
 
 
 def _list(items: list[object]) -> dict[str, object]:

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 from functools import cache
 from ipaddress import IPv4Address
 from pathlib import Path
@@ -26,7 +27,11 @@ def template(name: str, /, **values: object) -> str:
 def as_json(value: object) -> str:
     """Also valid YAML, which does not join the surrogate pairs of JSON's escapes."""
     text = json.dumps(value, indent=1, ensure_ascii=False)
-    return "".join(c if c.isprintable() or c == "\n" or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in text) + "\n"
+    return re.sub(r"[^ -~\n]", lambda match: _escaped(match[0]), text) + "\n"
+
+
+def _escaped(character: str) -> str:
+    return character if character.isprintable() or ord(character) > 0xFFFF else f"\\u{ord(character):04x}"
 
 
 def address_text(address: IPv4Address | None) -> str:

@@ -40,7 +40,8 @@ def subnet_options(model):
         for file in sorted(FILES)
     ],
 )
-def test_an_accepted_model_comes_up_settles_and_goes(tmp_path, file):
+def test_an_accepted_model_comes_up_settles_and_goes(tmp_path, file, monkeypatch):
+    monkeypatch.setenv("PULUMI_SKIP_CHECKPOINTS", "true")
     is_ours = file.parent == EXAMPLE.parent
     try:
         result = migrate_file(file, None)

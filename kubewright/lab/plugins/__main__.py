@@ -15,8 +15,7 @@ def _skip_the_sdk() -> None:
 
 def main(name: str, version: str, folder: str) -> None:
     gc.set_threshold(100_000)
-    if name != "azure-native":
-        _skip_the_sdk()
+    _skip_the_sdk()
     from .server import serve
 
     # Each is imported only where it runs, since every Pulumi command waits for all three to start.

@@ -4,15 +4,13 @@ import json
 import os
 from typing import Any
 
-from pulumi.runtime.rpc import UNKNOWN
-
 from .. import cloud
 from ..azure.bodies import flatten, nest
 from ..azure.documents import VAULT, type_of
 from ..azure.errors import AzureError
 from ..control import Client
 from .azure_types import GENERIC, GENERIC_PATH, RESOURCE_TYPES, ResourceType
-from .diff import Properties, with_drift
+from .diff import UNKNOWN, Properties, with_drift
 from .server import PluginError
 
 # Key Vault's earlier versions are retired on 2027-02-27.
