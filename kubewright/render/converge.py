@@ -6,7 +6,7 @@ from .access import access_manifest
 from .api_server import api_server_files
 from .assets import address_text, as_json, script
 from .bundles import Bundle, azure_document, etcd_document, installed, make_bundle
-from .cloud_provider import AZURE_JSON, azure_json
+from .cloud_provider import azure_json
 from .host_files import etcd_disk_files
 from .identity import identity_document
 from .kubeadm import kubeadm_files
@@ -28,7 +28,7 @@ def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
     }
     own = node_files(plan, machine) | etcd_disk_files() | maintenance_files() | api_server_files(plan)
     files = installed(own) | kubeadm_files(plan, slot) | {"manifests/access.json": as_json(access_manifest(plan))}
-    # With a secret in it, the real file comes in the protected parameter. This one is then only for people to read.
-    files["azure.json" if plan.identity.principal else f"files{AZURE_JSON}"] = azure_json(plan)
+    # Not among the installed files, which come and go before a new service principal has been tried.
+    files["azure.json"] = azure_json(plan)
     files["actions/maintain.sh"] = script("actions/maintain.sh")
     return make_bundle("converge", _LIBRARIES, plan, machine, document, files)

@@ -15,7 +15,8 @@ from tests.support.lab import eventually
 pytestmark = [pytest.mark.booted, pytest.mark.long]
 
 # An intermediate, which no machine can trace to a root.
-CA = Pair("CN=cluster", AUTHORITY, signer=Pair("CN=company", AUTHORITY))
+COMPANY = Pair("CN=company", AUTHORITY)
+CA = Pair("CN=cluster", AUTHORITY, signer=COMPANY)
 STAGED = on.KMS | {"K.encryptSecretsWith": "GeneratedKey"}
 SECRET_FIELD = "P.servicePrincipalProfile.secret"
 
@@ -111,6 +112,14 @@ def test_kms_and_the_principal_can_be_left(lab):
     assert keys_in_use(lab) == {"secretbox:v1:key0"}
     files = lab.shell(lab.masters()[0], "ls /etc/kubernetes/manifests; cat /etc/kubernetes/azure.json")
     assert "kms" not in files and "aadClientSecret" not in files
+    assert_all_usable(lab)
+
+
+def test_a_renewed_ca_reaches_the_masters_own_kubelet(lab):
+    renewed = Pair("CN=cluster", AUTHORITY, signer=COMPANY, key=CA.private, days=(-1, 900))
+    lab.up(renewed.fields("ca") | {"P.agentPoolProfiles": []})
+    kubeconfig = lab.shell(lab.masters()[0], "cat /etc/kubernetes/kubelet.conf")
+    assert base64.b64encode(renewed.certificate.encode()).decode() in kubeconfig
     assert_all_usable(lab)
 
 

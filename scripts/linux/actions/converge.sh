@@ -45,6 +45,7 @@ install_identity() {
     fail "This machine does not have $address, the address in its certificates and in etcd." \
       "Run \`pulumi up --refresh\`, which restores the NIC."
   install_secret_files
+  install_azure_json
   ensure_host_entry "$address" "$(doc .api.name)"
   configure_kubelet "$(doc .self.name)"
 }

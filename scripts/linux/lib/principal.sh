@@ -38,6 +38,11 @@ check_new_principal() {
     "Check servicePrincipalProfile. Without objectId, the principal must hold Contributor already." try_principal
 }
 
+# With a service principal it is among the secret files.
+install_azure_json() {
+  doc .principal >/dev/null || write_file "$AZURE_JSON" 644 <"$BUNDLE/azure.json"
+}
+
 try_delete_readers() {
   kube get pods --namespace kube-system --field-selector "spec.nodeName=$(doc .self.name)" --output json >"$RUN/pods" || return
   jq --raw-output '.items[] | select(any(.metadata.ownerReferences[]?; .kind != "Node"))
