@@ -2,6 +2,7 @@
 
 import csv
 import json
+from functools import cache
 
 import jsonschema
 import pytest
@@ -47,25 +48,33 @@ def samples(path, shape, folder):
     return shape.choices or {"boolean": [True, False], "number": [7], "text": ["other"]}[shape.kind]
 
 
-@pytest.fixture(scope="module")
-def declared():
-    return repr([resource.inputs for resource in declare().sorted_resources()])
+@cache
+def built(changes, resources):
+    changes = json.loads(changes)
+    return (
+        repr([r.inputs for r in declare(changes=changes).sorted_resources()])
+        if resources
+        else rendered_files(plan(changes))
+    )
 
 
+@pytest.mark.engine  # For its time: a field that changes no file takes a declaration of the whole cluster.
 @pytest.mark.parametrize(("path", "shape"), list(leaves(model_shape())))
-def test_every_field_of_the_schema_changes_what_is_built(path, shape, declared, tmp_path):
+def test_every_field_of_the_schema_changes_what_is_built(path, shape, tmp_path):
     # A key that ends in a dot is for every field of that section.
     base = next((needs for key, needs in NEEDED.items() if (key in path if key[-1] == "." else path.endswith(key))), {})
     if path.endswith((".url", "Chart.version")):
-        base = {f"{path.rpartition('.')[0]}.sha256": "b" * 64}
+        base = base | {f"{path.rpartition('.')[0]}.sha256": "b" * 64}
     elif path.endswith("orchestratorRelease"):
         base = {"O.orchestratorVersion": None}
+    base = {"M.count": 1} | base
     variants = [base | {path: value} for value in samples(path, shape, tmp_path)]
-    if all(rendered_files(plan(changes)) == rendered_files(plan(base)) for changes in variants):
-        before = repr([r.inputs for r in declare(changes=base).sorted_resources()]) if base else declared
-        assert any(
-            repr([r.inputs for r in declare(changes=changes).sorted_resources()]) != before for changes in variants
-        )
+    assert any(
+        built(json.dumps(changes), resources) != built(json.dumps(base), resources)
+        for resources in (False, True)
+        for changes in variants
+        if plan(changes) != plan(base)
+    )
 
 
 def test_every_field_and_addon_of_aks_engine_has_a_fate():

@@ -28,7 +28,9 @@ class LabDriver:
 
     @property
     def environment(self):
-        return os.environ | {"KUBEWRIGHT_LAB": str(self.folder)}
+        # Only tests with machines kill the engine, and so need its state after every step.
+        quick = {} if self.boot else {"PULUMI_SKIP_CHECKPOINTS": "true"}
+        return os.environ | quick | {"KUBEWRIGHT_LAB": str(self.folder)}
 
     def run(self, *words, ok=True, stdin=""):
         """Checks the exit status, unless `ok` is None. `text` of the result is both streams."""

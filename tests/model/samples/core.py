@@ -71,7 +71,7 @@ SAMPLES = {
     "diskEncryptionSetID": f"{GROUP}/Microsoft.Compute/diskEncryptionSets/a",
     "proximityPlacementGroupID": f"{GROUP}/Microsoft.Compute/proximityPlacementGroups/a",
     "loadBalancerBackendAddressPoolIDs": [f"{GROUP}/Microsoft.Network/loadBalancers/a/backendAddressPools/b"],
-    "repair": [1],
+    "repair": [0],
     "A.orchestratorVersion": "1.33.4",
     "restoreSnapshot": "latest",
     "dest": "/etc/other",
