@@ -76,7 +76,7 @@ class Store:
         return find_part(self.find(parent_of(resource_id)) or {}, resource_id)
 
     def as_received(self) -> list[Document]:
-        return [_masked(copy.deepcopy(document)) for document in self.all()]
+        return [masked(copy.deepcopy({k: v for k, v in item.items() if k != PRIVATE})) for item in self.all()]
 
 
 def find_part(document: Document, part_id: str) -> Document | None:
@@ -85,16 +85,15 @@ def find_part(document: Document, part_id: str) -> Document | None:
     return next((part for part in own if part.get("id", "").lower() == part_id.lower()), None)
 
 
-def _masked(value: Any) -> Any:
+def masked(value: Any) -> Any:
     if isinstance(value, list):
-        return [_masked(item) for item in value]
+        return [masked(item) for item in value]
     if not isinstance(value, dict):
         return value
-    value.pop(PRIVATE, None)
     for key in value.keys() & {"adminPassword", "runAsPassword"}:
         value[key] = _PROTECTED
     for parameter in value.get("protectedParameters", []):
         parameter["value"] = _PROTECTED
     if "protectedSettings" in value:
         value["protectedSettings"] = dict.fromkeys(value["protectedSettings"], _PROTECTED)
-    return {key: _masked(item) for key, item in value.items()}
+    return {key: masked(item) for key, item in value.items()}

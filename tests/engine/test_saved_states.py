@@ -1,0 +1,23 @@
+"""What an earlier release stored still opens, and nothing in it is replaced."""
+
+import re
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from kubewright.plan.record import RECORD_FORMAT
+from tests.support.lab import LabDriver
+
+pytestmark = pytest.mark.engine
+
+
+@pytest.mark.parametrize("version", range(1, RECORD_FORMAT + 1))
+def test_a_saved_stack_previews_with_no_replacement(tmp_path, version):
+    with tarfile.open(Path(__file__).with_name("states") / f"format-{version}.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    lab = LabDriver(tmp_path)
+    text = lab.run("preview", "--model", lab.model_file).stdout
+    assert int(re.search(r"(\d+) unchanged", text)[1]) > 80
+    # Leaf certificates are renewed as they age.
+    assert set(re.findall(r"^ *(?:\+-|-) +(\S+:\S+) ", text, re.MULTILINE)) <= {"tls:index:LocallySignedCert"}
