@@ -21,7 +21,7 @@ _OFFLINE_CA = "issued-by-pulumi\n"
 
 def windows_bundle(plan: Plan, pool: Pool, ca: str) -> Bundle:
     """All of it is ASCII, since Windows PowerShell reads a script in the machine's code page."""
-    document = json.dumps(windows_document(plan, pool.machine, ca), indent=1) + "\n"
+    document = json.dumps(windows_document(plan, pool, ca), indent=1) + "\n"
     names = [f"{name}.ps1" for name in _SCRIPTS]
     names += ["credentials/registry.ps1", f"credentials/{CREDENTIAL_PROVIDER}"] if plan.identity.registry else []
     scripts = {name: script(name, "windows") for name in names}

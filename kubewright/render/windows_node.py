@@ -6,7 +6,7 @@ from dataclasses import asdict
 from subprocess import list2cmdline
 
 from kubewright.plan.software import as_numbers
-from kubewright.plan.types import INTERNAL_API_NAME, INTERNAL_API_URL, Machine, Plan
+from kubewright.plan.types import INTERNAL_API_NAME, INTERNAL_API_URL, Machine, Plan, Pool
 from kubewright.plan.windows_types import WindowsMachine
 
 from .assets import address_text, template
@@ -34,7 +34,8 @@ def total_seconds(plan: Plan) -> int:
     return plan.bootstrap_seconds + _GRACE_SECONDS
 
 
-def windows_document(plan: Plan, machine: Machine, ca: str) -> dict[str, object]:
+def windows_document(plan: Plan, pool: Pool, ca: str) -> dict[str, object]:
+    machine = pool.machine
     windows, registry = machine.windows, plan.identity.registry
     assert windows
     roots = re.findall(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----", plan.cloud.root_certificates)
@@ -59,7 +60,7 @@ def windows_document(plan: Plan, machine: Machine, ca: str) -> dict[str, object]
         ],
         "netsh": _netsh(plan),
         "downloads": [asdict(download) for download in machine.downloads],
-        "services": _services(plan, machine),
+        "services": _services(plan, machine, pool.kubernetes),
         "pauseImage": windows.pause_image,
         "alwaysPullPause": bool(windows.always_pull_pause),
         "imageRegistry": registry
@@ -84,11 +85,9 @@ def _netsh(plan: Plan) -> list[str]:
     return commands
 
 
-def _services(plan: Plan, machine: Machine) -> dict[str, str]:
+def _services(plan: Plan, machine: Machine, version: str) -> dict[str, str]:
     # kube-log-runner rotates its file from 1.34 on.
-    rotation = (
-        ["--log-file-size=50Mi", "--log-file-age=168h"] if as_numbers(plan.software.kubernetes) >= (1, 34) else []
-    )
+    rotation = ["--log-file-size=50Mi", "--log-file-age=168h"] if as_numbers(version) >= (1, 34) else []
     flags = {
         "config": r"C:\k\kubelet.json",
         "bootstrap-kubeconfig": r"C:\k\bootstrap-kubelet.conf",

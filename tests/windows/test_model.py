@@ -194,7 +194,9 @@ def test_the_kubelet_gets_the_clusters_flags_but_not_those_of_linux():
 
 @pytest.mark.parametrize(("version", "rotates"), [("1.33.4", False), ("1.34.3", True)])
 def test_the_kubelets_log_rotates_where_kube_log_runner_can(version, rotates):
-    assert ("--log-file-size" in document({"O.orchestratorVersion": version})["services"]["kubelet"]) == rotates
+    node = document({"A.orchestratorVersion": version})
+    assert ("--log-file-size" in node["services"]["kubelet"]) == rotates
+    assert all(f"/v{version}/" in item["url"] for item in node["downloads"] if item["name"].startswith("kube"))
 
 
 @pytest.mark.parametrize("plugin", ["azure", "kubenet"])
