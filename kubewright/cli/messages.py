@@ -6,6 +6,10 @@ from collections.abc import Iterable
 from kubewright.model.problems import Problem, dotted
 
 
+class CommandError(Exception):
+    """A refusal that is about no field of a model."""
+
+
 def print_problems(problems: Iterable[Problem]) -> None:
     for problem in problems:
         print(f"{problem.severity}: {problem}", file=sys.stderr)

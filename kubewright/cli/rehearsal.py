@@ -4,23 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from ipaddress import IPv4Network
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from kubewright.lab import cloud
 from kubewright.lab.errors import LabError
+from kubewright.lab.progress import say
 from kubewright.lab.session import Lab
 from kubewright.model.load import ModelSource, read_data
 from kubewright.model.merge import merge
 from kubewright.model.normalize import normalize
-from kubewright.model.problems import Problems
+from kubewright.model.problems import Problems, dotted
 from kubewright.model.source import from_value
 
+from .made_up_secrets import is_secret, with_made_up_secrets
+from .stack_config import LOCATION, MODEL, MODEL_FILE, PROGRAM, find_project, read_stack_config
 from .surroundings import furnish
-
-_MODEL, _MODEL_FILE, _LOCATION = "kubewright:apiModel", "kubewright:apiModelFile", "azure-native:location"
-_OWN_PROGRAM = "from kubewright.components import export_cluster_from_config\n\nexport_cluster_from_config()\n"
 
 
 @dataclass(frozen=True)
@@ -33,16 +30,23 @@ class Rehearsal:
 
     @classmethod
     def of_model(cls, model: Path) -> "Rehearsal":
-        return cls(_find_project(), ModelSource(model.resolve()), cloud.DEFAULT_REGION)
+        return cls(find_project(), ModelSource(model.resolve()), cloud.DEFAULT_REGION)
 
     @classmethod
     def of_stack(cls, stack: str) -> "Rehearsal":
-        project = _find_project()
+        project = find_project()
         if project is None:
             raise LabError("There is no Pulumi.yaml here or above. Name a model with --model.")
-        config = _read_stack_config(project / f"Pulumi.{stack}.yaml")
-        file = project / config[_MODEL_FILE] if config.get(_MODEL_FILE) else None
-        return cls(project, ModelSource(file, config.get(_MODEL, {})), config.get(_LOCATION, cloud.DEFAULT_REGION))
+        config = read_stack_config(project, stack)
+        if is_secret(config.get(MODEL)):
+            raise LabError(f"All of {MODEL} is one secret, which the lab cannot read. Rehearse a copy with --model.")
+        overlay, secrets = with_made_up_secrets(config.get(MODEL, {}))
+        if secrets:
+            say(f"The lab reads no secret. It makes up, or leaves out: {', '.join(map(dotted, secrets))}.")
+        file = project / config[MODEL_FILE] if config.get(MODEL_FILE) else None
+        location = config.get(LOCATION)
+        source = ModelSource(file, overlay, secret=bool(secrets))
+        return cls(project, source, location if isinstance(location, str) else cloud.DEFAULT_REGION)
 
     def configure(self, lab: Lab, subnets: Mapping[str, IPv4Network], charts: Path | None) -> None:
         settings = lab.open(charts)
@@ -53,39 +57,14 @@ class Rehearsal:
         overlay = normalize(from_value(self.source.overlay or {}), Problems())
         for change in (*furnish(lab, data, data.get("location") or self.location, subnets), settings):
             overlay = merge(overlay, change)
-        config = {_LOCATION: self.location, _MODEL: overlay}
+        config = {LOCATION: self.location, MODEL: overlay}
         if self.source.file:
-            config[_MODEL_FILE] = str(self.source.file)
+            config[MODEL_FILE] = str(self.source.file)
         program = self.project or lab.folder.root / "program"
         if not self.project:
             program.mkdir(exist_ok=True)
-            (program / "__main__.py").write_text(_OWN_PROGRAM)
+            (program / "__main__.py").write_text(PROGRAM)
         lab.engine.configure(program, config)
-
-
-def _find_project() -> Path | None:
-    folders = (Path.cwd(), *Path.cwd().parents)
-    return next((f for f in folders if (f / "Pulumi.yaml").is_file() and (f / "__main__.py").is_file()), None)
-
-
-def _read_stack_config(path: Path) -> dict[str, Any]:
-    try:
-        config = dict(yaml.safe_load(path.read_bytes())["config"])
-    except FileNotFoundError:
-        raise LabError(f"There is no {path}. Name another stack with --stack, or a model with --model.") from None
-    except yaml.YAMLError as error:
-        line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
-        raise LabError(f"{path}:{line}: This is not valid YAML.") from None
-    except (KeyError, TypeError, ValueError):
-        raise LabError(f"{path} has no config. Set {_MODEL} or {_MODEL_FILE} in it.") from None
-    # Pulumi lets a project leave out its own namespace.
-    config = {key if ":" in key else f"kubewright:{key}": value for key, value in config.items()}
-    if _has_secret([config.get(_MODEL), config.get(_MODEL_FILE)]):
-        raise LabError(f"The model in {path} has secrets, which the lab cannot read. Rehearse a copy with --model.")
-    return config
-
-
-def _has_secret(value: object) -> bool:
-    if isinstance(value, dict):
-        return value.keys() == {"secure"} or any(map(_has_secret, value.values()))
-    return isinstance(value, list) and any(map(_has_secret, value))
+        if self.source.secret:
+            # A program learns only that some value is secret, so one is as good as the stack's own.
+            lab.engine.output("config", "set", "--secret", "--path", f"{MODEL}.apiVersion", data["apiVersion"])

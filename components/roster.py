@@ -1,0 +1,18 @@
+"""The cluster in a reviewer's terms, kept in state so that a preview shows it before and after."""
+
+import pulumi
+
+from kubewright.plan.roster import ROSTER_TYPE, roster_of
+from kubewright.plan.types import Plan
+
+
+class Roster(pulumi.ComponentResource):
+    """For `kubewright summary`. No Azure resource shows a pool's count, since `retire` sets it.
+
+    It waits for `after`, so the rest of an update that failed is still a change in the next preview.
+    """
+
+    def __init__(self, plan: Plan, parent: pulumi.Resource, *, after: pulumi.Resource) -> None:
+        options = pulumi.ResourceOptions(parent=parent, depends_on=[after])
+        super().__init__(ROSTER_TYPE, f"{parent.pulumi_resource_name}-roster", roster_of(plan), options)
+        self.register_outputs({})

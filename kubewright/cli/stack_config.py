@@ -1,0 +1,57 @@
+"""A project's files, as `init` writes them and the lab reads them."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .messages import CommandError
+
+MODEL, MODEL_FILE, LOCATION = "kubewright:apiModel", "kubewright:apiModelFile", "azure-native:location"
+PROGRAM = '''"""The Pulumi program: one cluster, from the API model in stack config."""
+
+import gc
+
+# Pulumi's SDKs make many lasting objects, which the collector would scan again and again.
+gc.set_threshold(100_000)
+
+from kubewright.components import export_cluster_from_config  # noqa: E402
+
+export_cluster_from_config()
+'''
+
+
+def find_project() -> Path | None:
+    folders = (Path.cwd(), *Path.cwd().parents)
+    return next((f for f in folders if (f / "Pulumi.yaml").is_file() and (f / "__main__.py").is_file()), None)
+
+
+def read_stack_config(project: Path, stack: str) -> dict[str, Any]:
+    path = project / f"Pulumi.{stack.rpartition('/')[2]}.yaml"
+    if not path.is_file():
+        names = ", ".join(sorted(file.name[7:-5] for file in project.glob("Pulumi.*.yaml"))) or "none"
+        raise CommandError(f"There is no {path}. The stacks are: {names}. Or name a model with --model.")
+    shared = {key: _value(entry) for key, entry in _config(project / "Pulumi.yaml").items()}
+    config = {key: value for key, value in shared.items() if value is not None} | _config(path)
+    if not config.get(MODEL) and not config.get(MODEL_FILE):
+        raise CommandError(f"{path} has no model. Set {MODEL} or {MODEL_FILE} in its config.")
+    if not isinstance(config.get(MODEL_FILE, ""), str):
+        raise CommandError(f"{MODEL_FILE} in {path} must be a file's name, and not a secret.")
+    return config
+
+
+def _config(path: Path) -> dict[str, Any]:
+    try:
+        config = dict(dict(yaml.safe_load(path.read_bytes()) or {}).get("config") or {})
+    except yaml.YAMLError as error:
+        line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
+        raise CommandError(f"{path}:{line}: This is not valid YAML.") from None
+    except (TypeError, ValueError):
+        raise CommandError(f"{path}: Its config must be an object.") from None
+    # Pulumi lets a project leave out its own namespace.
+    return {key if ":" in str(key) else f"kubewright:{key}": value for key, value in config.items()}
+
+
+def _value(entry: object) -> object:
+    """Of an entry in Pulumi.yaml, which every stack shares."""
+    return entry.get("value", entry.get("default")) if isinstance(entry, dict) else entry
