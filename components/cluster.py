@@ -31,6 +31,7 @@ from .masters import Masters
 from .network import Network
 from .nics import Nics
 from .pki import Pki
+from .roster import Roster
 from .state import State
 from .step import Step, any_running_seat
 from .vault_reader import vault_reader
@@ -161,6 +162,7 @@ class Cluster(pulumi.ComponentResource):
         state.write_record(
             {"admit": admit_seat.term, "retire": retire_seat.term, **masters.terms}, after=retire.command
         )
+        Roster(plan, self, after=retire.command)
         self._set_outputs(plan, masters.located, pki, network)
         self.outputs |= identity.outputs
         if plan.jumpbox:

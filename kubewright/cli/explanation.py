@@ -61,8 +61,8 @@ def _quota(plan: Plan) -> str:
     total = sum(count[1] * (cores_of(machine.size) or 0) for _, count, machine, _ in _roles(plan))
     pools = sum(node_range(plan, pool)[1] * (cores_of(pool.machine.size) or 0) for pool in plan.pools)
     return (
-        f"That is {total:,} cores with each pool at its largest, and {total + pools:,} during an upgrade, which replaces"
-        f" every pool at once. Each master has an etcd disk of {plan.masters.etcd_disk_size_gb} GB."
+        f"That is {total:,} cores with each pool at its largest, and {total + pools:,} during an upgrade, which "
+        f"replaces every pool at once. Each master has an etcd disk of {plan.masters.etcd_disk_size_gb} GB."
     )
 
 

@@ -75,6 +75,12 @@ def failed_script(name: Annotated[str, typer.Argument(help="Any part of VM/SCRIP
 
 
 @app.command()
+def slow_azure(seconds: Annotated[float, typer.Argument(min=0, max=600)]) -> None:
+    """Make each create and update take this long, until lifted. This works without machines too."""
+    Faults(existing_lab().folder).add("slow-azure", str(seconds))
+
+
+@app.command()
 def lift() -> None:
     """Lift every lasting fault."""
     Faults(existing_lab().folder).lift_all()

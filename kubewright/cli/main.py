@@ -1,5 +1,6 @@
 """The `kubewright` command. Exit status 0 is success, 1 a refusal or failure, 2 wrong usage."""
 
+import gc
 import sys
 
 import typer
@@ -8,8 +9,8 @@ from kubewright.lab.azure.errors import AzureError
 from kubewright.lab.errors import LabError
 from kubewright.model.problems import ModelError
 
-from . import lab, mirror_list, models
-from .messages import print_problems
+from . import lab, mirror_list, models, team
+from .messages import CommandError, print_problems
 
 app = typer.Typer(
     help="Self-managed Kubernetes on Azure from aks-engine's API model.",
@@ -19,17 +20,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(models.app)
+app.add_typer(team.app)
 app.add_typer(mirror_list.app)
 app.add_typer(lab.app, name="lab")
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # A command is short, and what it imports lasts.
     try:
         app()
     except ModelError as error:
         print_problems(error.problems)
         sys.exit(1)
-    except LabError as error:
+    except (CommandError, LabError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(1)
     except AzureError as error:

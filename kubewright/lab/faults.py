@@ -4,7 +4,7 @@ from typing import Literal
 
 from .folder import LabFolder, read_json, write_json
 
-Kind = Literal["missing-download", "corrupt-download", "denied-blobs", "failed-script"]
+Kind = Literal["missing-download", "corrupt-download", "denied-blobs", "failed-script", "slow-azure"]
 
 
 class Faults:
@@ -16,6 +16,10 @@ class Faults:
 
     def lift_all(self) -> None:
         self._path.unlink(missing_ok=True)
+
+    def delay(self) -> float:
+        """The seconds that each of Azure's writes takes."""
+        return next((float(text) for kind, text in reversed(read_json(self._path, [])) if kind == "slow-azure"), 0)
 
     def applies(self, kind: Kind, text: str = "") -> bool:
         """Whether a fault of this kind names any part of `text`."""

@@ -14,6 +14,7 @@ from .merge import forget_overridden, merge
 from .normalize import normalize
 from .problems import KeyPath, Problems
 from .schema import ApiModel
+from .secrets import refuse_unset
 from .source import from_value, read_file
 from .triage import triage
 
@@ -42,6 +43,7 @@ def read_data(source: ModelSource, problems: Problems) -> dict[str, Any]:
 def load_model(source: ModelSource, problems: Problems) -> ApiModel:
     """Adds what is wrong to `problems`. A refused field has its default in the result, so that checks can go on."""
     data = with_contents(triage(read_data(source, problems), problems), source.file, problems)
+    refuse_unset(data, problems)
     while True:
         try:
             model = ApiModel.model_validate(data)

@@ -4,7 +4,7 @@ from typing import Any
 
 from .problems import KeyPath, Position
 
-_LISTS_KEYED_BY_NAME = ("agentPoolProfiles", "addons")
+LISTS_KEYED_BY_NAME = ("agentPoolProfiles", "addons")
 
 
 def merge(base: Any, overlay: Any, path: KeyPath = (), moves: dict[KeyPath, KeyPath] | None = None) -> Any:
@@ -15,7 +15,7 @@ def merge(base: Any, overlay: Any, path: KeyPath = (), moves: dict[KeyPath, KeyP
     moves = {} if moves is None else moves
     if isinstance(base, dict) and isinstance(overlay, dict):
         return base | {key: merge(base.get(key), value, (*path, key), moves) for key, value in overlay.items()}
-    if isinstance(base, list) and isinstance(overlay, list) and path[-1] in _LISTS_KEYED_BY_NAME:
+    if isinstance(base, list) and isinstance(overlay, list) and path[-1] in LISTS_KEYED_BY_NAME:
         merged = list(base)
         unmatched = {_name(item): index for index, item in enumerate(base) if _name(item)}
         for source, item in enumerate(overlay):

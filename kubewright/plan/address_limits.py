@@ -17,11 +17,11 @@ FIRST_PATH = (*MASTERS, "firstConsecutiveStaticIP")
 PODS_PATH = (*KUBERNETES, "clusterSubnet")
 SERVICES_PATH = (*KUBERNETES, "serviceCidr")
 
-_NODE_POD_PREFIX = {4: 24, 6: 64}
+NODE_POD_PREFIX = {4: 24, 6: 64}
 _SERVICE_PREFIXES = {4: (12, 28), 6: (108, 124)}
 _RESERVED_PER_SUBNET = 5
-_MOST_ROUTES = 400
-_MOST_VNET_ADDRESSES = 65_536
+MOST_ROUTES = 400
+MOST_VNET_ADDRESSES = 65_536
 _UNUSABLE = tuple(
     map(
         ip_network,
@@ -105,7 +105,7 @@ def own_ranges(addresses: Addresses) -> list[tuple[KeyPath, Network]]:
 def _check_sizes(addresses: Addresses, problems: Problems) -> None:
     for path, network in own_ranges(addresses):
         check_usable(path, network, problems)
-        node = _NODE_POD_PREFIX[network.version]
+        node = NODE_POD_PREFIX[network.version]
         widest, narrowest = (node - 16, node) if path == PODS_PATH else _SERVICE_PREFIXES[network.version]
         if not widest <= network.prefixlen <= narrowest:
             lead = f"Each node takes a /{node} of" if path == PODS_PATH else "kubeadm needs"
@@ -115,14 +115,14 @@ def _check_sizes(addresses: Addresses, problems: Problems) -> None:
 
 def _check_capacity(model: ApiModel, addresses: Addresses, problems: Problems) -> None:
     for pods in () if problems.failed(PODS_PATH) else addresses.pods:
-        node = _NODE_POD_PREFIX[pods.version]
+        node = NODE_POD_PREFIX[pods.version]
         room, limit = 2 ** (node - pods.prefixlen), f"At a /{node} each, {pods} has room for"
         check_room(PODS_PATH, *node_counts(model), room, limit, "Use a larger range.", problems)
     if plugin_of(model) == "kubenet":
         limit, fix = "With kubenet, Azure's route table has room for", "Use fewer nodes, or another networkPlugin."
-        check_room(POOLS, *node_counts(model), _MOST_ROUTES // len(addresses.pods), limit, fix, problems)
+        check_room(POOLS, *node_counts(model), MOST_ROUTES // len(addresses.pods), limit, fix, problems)
     fix = "Use fewer nodes, or lower maxPods."
-    check_room(POOLS, *address_counts(model), _MOST_VNET_ADDRESSES, "A VNet holds", fix, problems, "addresses")
+    check_room(POOLS, *address_counts(model), MOST_VNET_ADDRESSES, "A VNet holds", fix, problems, "addresses")
 
 
 def check_first_master(first: IPv4Address, subnet: IPv4Network, problems: Problems) -> None:

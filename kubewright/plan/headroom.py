@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from ipaddress import IPv4Network
 
-from .address_limits import MOST_ROUTES, NODE_POD_PREFIX, subnet_room
+from .address_limits import MOST_ROUTES, MOST_VNET_ADDRESSES, NODE_POD_PREFIX, subnet_room
 from .network_types import OwnVnet
 from .roster import node_range
 from .types import Plan, Pool
@@ -51,13 +51,15 @@ def subnets_of(plan: Plan, stated: Mapping[str, IPv4Network]) -> list[Subnet]:
 
 
 def usages(plan: Plan, subnets: list[Subnet]) -> Iterator[Usage]:
-    masters = len(plan.masters.slots)
+    masters, used, rolling = len(plan.masters.slots), 0, 0
     for subnet in subnets:
         pools = sum(node_range(plan, pool)[1] * pool.machine.addresses for pool in subnet.pools)
         # The internal load balancer takes one.
         fixed = (masters * plan.masters.machine.addresses + 1 + bool(plan.jumpbox)) * subnet.has_masters
         room = subnet_room(subnet.range) if subnet.range else None
         yield Usage(f"Subnet {subnet.name}", str(subnet.range or "unknown"), "addresses", room, fixed + pools, pools)
+        used, rolling = used + fixed + pools, rolling + pools
+    yield Usage("VNet, by Azure's limit", "", "addresses", MOST_VNET_ADDRESSES, used, rolling)
     agents = sum(node_range(plan, pool)[1] for pool in plan.pools)
     for pods in plan.addresses.pods:
         prefix = NODE_POD_PREFIX[pods.version]
