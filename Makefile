@@ -1,7 +1,7 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup up test test-fast test-long test-models lint lock
+.PHONY: setup up test test-fast test-long test-models bench lint lock
 
 ## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
 setup:
@@ -14,11 +14,12 @@ up: setup
 
 ## Everything that CI runs.
 test: lint
-	$(BIN)/pytest -m "not long and not models" --durations=10
+	$(BIN)/pytest -n 2 --dist loadfile -m "not booted and not long and not models" --durations=10
+	$(BIN)/pytest -m "booted and not long" --durations=10
 
 ## No root, no engine, no machines.
 test-fast: setup
-	$(BIN)/pytest -m "not engine and not booted"
+	$(BIN)/pytest -n 2 --dist loadfile -m "not engine and not booted and not long"
 
 ## The longer scenarios on booted machines.
 test-long: setup
@@ -26,7 +27,11 @@ test-long: setup
 
 ## Every example and test model through `lab up --no-boot`, a second preview and `lab destroy`.
 test-models: setup
-	$(BIN)/pytest tests/engine/test_models.py
+	$(BIN)/pytest -n 2 tests/engine/test_models.py
+
+## The figures of docs/speed.md. It boots nothing, and takes some minutes.
+bench: setup
+	$(BIN)/python -m benchmarks
 
 lint: setup
 	$(BIN)/ruff check

@@ -1,0 +1,1 @@
+"""`make bench`. docs/speed.md has the method and the last figures."""
