@@ -8,6 +8,9 @@ from .problems import KUBERNETES, KeyPath, Problems
 
 Item = dict[str, Any]
 
+# No tool can still give its agent, so leaving it for `check` to refuse would offer no choice.
+_RETIRED = "container-monitoring"
+
 
 def migrate_addons(model: dict[str, Any], changes: Problems) -> None:
     config: Any = model
@@ -40,6 +43,9 @@ def _migrated(kind: str, path: KeyPath, items: list[Item], changes: Problems) ->
             kept.append(item)
             continue
         verdict = verdict_on(fate, _is_on(item), any(map(item.get, SETTINGS)))
+        if verdict == "dead" and item["name"].lower() == _RETIRED:
+            changes.warn((*here, "name"), f"Removed. {fate.reason}", fate.fix.removeprefix("Remove it. "), item["name"])
+            continue
         if verdict in ("translated", "ignored"):
             outcome = f"Set to {fate.successor}" if fate.successor else "Removed"
             changes.warn((*here, "name"), f"{outcome}. {fate.reason}", "", item["name"])

@@ -17,14 +17,9 @@ _STAGES: tuple[Stage, ...] = ("network", "system")
 
 
 def admit_bundle(plan: Plan) -> Bundle:
-    # Azure's resolver has only IPv4.
-    dns_on_host = plan.pod_network.families == (6,)
-    nodes = len(plan.masters.slots) + sum(pool.count for pool in plan.pools)
     document = {
         "masters": master_list(plan),
         "dnsAddress": str(plan.addresses.dns),
-        "dnsOnHost": dns_on_host,
-        "dnsReplicas": min(2, nodes) if dns_on_host else 2,
         "releases": release_list(plan, _STAGES),
         "wantedReleases": [f"{release.namespace}/{release.name}" for release in plan.addons.releases],
     }
@@ -35,9 +30,7 @@ def admit_bundle(plan: Plan) -> Bundle:
     files = kubeadm_files(plan, plan.masters.slots[0]) | {
         "kubeadm/kube-proxy.json": proxy,
         "patches/kube-proxy.json": as_json(kubeadm_addon_patch(plan, "kube-proxy", {"metadata": restart})),
-        "patches/coredns.json": as_json(
-            kubeadm_addon_patch(plan, "coredns", {"spec": {"hostNetwork": True}} if dns_on_host else {})
-        ),
+        "patches/coredns.json": as_json(kubeadm_addon_patch(plan, "coredns", {})),
     }
     files |= release_files(plan, _STAGES) | windows_manifest(plan)
     return make_bundle("admit", _LIBRARIES, plan, plan.masters.machine, document, files, plan.bootstrap_seconds)

@@ -278,6 +278,15 @@ def test_migrate_turns_on_the_drivers_only_of_a_cluster_that_had_volumes_without
     assert (enabled("1.20.15"), enabled("1.34.3")) == (True, False)
 
 
+def test_migrate_removes_container_monitoring_and_says_what_replaces_it(tmp_path):
+    addon = {"name": "container-monitoring", "config": {"workspaceKey": "hunter2"}}
+    (tmp_path / "model.json").write_text(json.dumps(model({"K.addons": [addon]})))
+    result = migrate_file(tmp_path / "model.json", None)
+    assert (result.model, result.remaining) == (model({"K.addons": []}), [])
+    (change,) = map(str, result.changes)
+    assert "Removed. Azure retired" in change and "connect it to Arc" in change and "hunter2" not in change
+
+
 def test_a_manifest_that_is_huge_deep_or_not_objects_is_refused():
     texts = ("a: " + "b" * 100_000, "a: " + "[" * 2000, "just words", "kind: [List]\nitems: []")
     found = errors({"K.addons": [{"name": f"n{index}", "data": text} for index, text in enumerate(texts)]})

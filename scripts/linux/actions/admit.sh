@@ -56,7 +56,7 @@ try_read_coredns() {
 }
 
 # kubeadm would always put DNS at the range's tenth address. The Corefile and the replica count are the operator's
-# once they exist. On the host's network it must leave loopback to systemd-resolved.
+# once they exist.
 install_coredns() {
   step addons "Installing CoreDNS"
   addon_objects coredns
@@ -65,9 +65,8 @@ install_coredns() {
     def live($kind): first($live[0].items[]? | select(.kind == $kind)) // null;
     {apiVersion: "v1", kind: "List", items: .} | .items |= map(
       if .kind == "Service" then .spec.clusterIP = $node[0].dnsAddress | del(.metadata.resourceVersion)
-      elif .kind == "Deployment" then .spec.replicas = (live("Deployment").spec.replicas // $node[0].dnsReplicas)
+      elif .kind == "Deployment" then .spec.replicas = (live("Deployment").spec.replicas // .spec.replicas)
       elif .kind == "ConfigMap" and live("ConfigMap") then empty
-      elif .kind == "ConfigMap" and $node[0].dnsOnHost then .data.Corefile |= sub("{\n"; "{\n    bind eth0\n")
       else . end)' "$RUN/objects" >"$RUN/coredns.json"
   apply_file "$RUN/coredns.json"
 }
