@@ -1,4 +1,4 @@
-"""The lab's Entra ID, Key Vault and anonymous blobs refuse what Azure's would."""
+"""The lab's Entra ID, Key Vault, registry and anonymous blobs refuse what Azure's would."""
 
 import json
 from email.message import Message
@@ -10,6 +10,7 @@ from kubewright.lab import cloud
 from kubewright.lab.azure import roles
 from kubewright.lab.azure.directory import register_principal
 from kubewright.lab.services.blobs import answer_blobs
+from kubewright.lab.services.registry import REGISTRY_SUFFIX, answer_registry
 from kubewright.lab.services.sign_in import answer_sign_in
 from kubewright.lab.services.tokens import VAULT_AUDIENCE, holder, issue_token
 from kubewright.lab.services.vault_keys import answer_vault_keys
@@ -82,3 +83,26 @@ def test_anonymous_reads_need_the_account_and_the_container_to_allow_them(azure)
     assert read() == 401
     azure.put(container, publicAccess="Blob")
     assert read() == 404
+
+
+def test_a_pull_needs_an_exchanged_token_and_the_role(azure, monkeypatch):
+    def ask(path, token=None, **form):
+        return answer_registry(azure.folder, azure.store, request(f"{host}/{path}", urlencode(form), token))
+
+    monkeypatch.setattr(roles, "PROPAGATION_SECONDS", 0)
+    host, registry = f"private.{REGISTRY_SUFFIX}", f"{GROUP}/providers/Microsoft.ContainerRegistry/registries/private"
+    azure.put(registry)
+    register_principal(azure.store, CLIENT_ID, OBJECT_ID, SECRET)
+    signed_in = issue_token(OBJECT_ID, cloud.RESOURCE_MANAGER_AUDIENCE)
+    exchanged = ask("oauth2/exchange", grant_type="access_token", service=host, access_token=signed_in)
+    password = json.loads(exchanged.body)["refresh_token"]
+    assert ask("oauth2/token", password=password).status == 401
+    acr_pull = "/providers/Microsoft.Authorization/roleDefinitions/7f951dda-4ed3-4680-a7ca-43fe172d538d"
+    azure.put(
+        f"{registry}/providers/Microsoft.Authorization/roleAssignments/{GUID}",
+        principalId=OBJECT_ID,
+        roleDefinitionId=acr_pull,
+    )
+    token = json.loads(ask("oauth2/token", password=password).body)["access_token"]
+    # A lab without machines has no images.
+    assert [ask("v2/app/manifests/1", given).status for given in (None, signed_in, token)] == [401, 401, 404]
