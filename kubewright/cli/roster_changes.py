@@ -124,11 +124,12 @@ class RosterChange:
         return +extra
 
     def cores(self) -> Iterator[str]:
-        if not (extra := self.extra_machines):
-            return
+        extra = self.extra_machines
         # A resized master gives its old cores back before the next one is touched.
         resized = min(self.old.masters.count, self.new.masters.count) * (self.old.masters.size != self.new.masters.size)
         freed = min(_total({self.old.masters.size: resized}), _total({self.new.masters.size: resized}))
+        if _total(extra) == freed and all(map(cores_of, extra)):
+            return
         bound = "Up to " * any(pool.least != pool.most for pool in self.new.pools.values())
         yield (
             f"**{bound}{counted(_total(extra) - freed, 'extra core')}** during the update. "
