@@ -28,5 +28,6 @@ def _own_line() -> str:
         return f"kubewright[lab]=={own.version}"
     url = origin["url"]
     if vcs := origin.get("vcs_info"):
-        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+        # Older pips refuse a repository's address that has no host.
+        url = f"{vcs['vcs']}+{url.replace('file:///', 'file://localhost/')}@{vcs['commit_id']}"
     return f"kubewright[lab] @ {url}" + (f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else "")

@@ -92,11 +92,12 @@ class Installed:
         self.environment |= {"KUBEWRIGHT_LAB": str(folder / "lab"), "PULUMI_SKIP_CHECKPOINTS": "true"}
         run(sys.executable, "-m", "venv", folder / "venv")
         (self.bin / "pulumi").symlink_to(pulumi)
-        self.install("--constraint", ROOT / "requirements-dev.txt", f"kubewright[lab] @ {url}")
+        self.install("--no-deps", url)
+        self.install("--constraint", ROOT / "requirements-dev.txt", "kubewright[lab]")
         run(self.bin / "kubewright", "init", self.project, "--from", EXAMPLE, cwd=folder, env=self.environment)
 
     def install(self, *words):
-        run(self.bin / "pip", "install", "--quiet", "--no-compile", *words, env=self.environment)
+        run(self.bin / "pip", "install", "--quiet", *words, env=self.environment)
 
     def lab(self, *words):
         return run(self.bin / "kubewright", "lab", *words, cwd=self.project, env=self.environment)
@@ -116,7 +117,7 @@ def test_from_a_git_url_a_new_project_pins_the_commit_and_comes_up(tmp_path, sou
         run(*git, *words)
     installed = Installed(tmp_path, f"git+{source.as_uri()}")
     commit = run(*git, "rev-parse", "HEAD").strip()
-    assert installed.first_requirement() == f"kubewright[lab] @ git+{source.as_uri()}@{commit}"
+    assert installed.first_requirement() == f"kubewright[lab] @ git+file://localhost{source}@{commit}"
     installed.lab("up", "--no-boot")
     assert len(installed.names("Compute/virtualMachines")) == 3
 
