@@ -22,7 +22,9 @@ def test_incident_b2_boots_and_leaves_the_vnet_as_it_was(new_booted_lab):
         lab.up()
         assert len(assert_all_usable(lab)) == 5
         assert sorted(voting_members(lab, lab.masters()[0])) == lab.masters()
-        assert sorted(lab.outputs()["masterAddresses"].values()) == ["192.168.21.7", "192.168.21.8", "192.168.21.9"]
+        nics = [nic["properties"]["ipConfigurations"] for nic in lab.resources("Network/networkInterfaces")]
+        given = {nic[0]["properties"]["privateIPAddress"] for nic in nics}
+        assert given == {"192.168.21.4", *lab.outputs()["masterAddresses"].values()} and len(given) == 4
         first, second = lab.agents()
         start_pod(lab, "web", first, "echo hello >index.html && exec httpd -f")
         start_pod(lab, "client", second)
