@@ -15,11 +15,21 @@ from kubewright.render.delivery import custom_data
 from kubewright.review import OFFLINE_LOCATION, review
 
 from .measuring import Cost, measure
-from .stacks import MODELS, cluster_stack, empty_stack, run_kubewright, run_pulumi, sized_model
+from .stacks import (
+    MODELS,
+    ROOT,
+    cluster_stack,
+    empty_stack,
+    profile_check,
+    profile_preview,
+    run_kubewright,
+    run_pulumi,
+    sized_model,
+)
 
 _ROUNDS = 3
 _DELAY_SECONDS = 3
-_EXAMPLE = Path(__file__).parents[1] / "examples/three-masters.json"
+_EXAMPLE = ROOT / "examples/three-masters.json"
 _EMPTY, _CHECK, _NODES, _POOLS = "empty", "check large", "medium, 10 x nodes", "medium, 10 x pools"
 
 
@@ -39,7 +49,12 @@ def main(scratch: Path) -> None:
     )
     print(table(("Work", "Wall s", "CPU s", "MiB", "Resources"), rows), end="\n\n")
     targets = [*_ratios(costs), _custom_data(), *_overlaps(labs["medium"])]
-    print(table(("Work", "Target", "Measured"), targets))
+    print(table(("Work", "Target", "Measured"), targets), end="\n\n")
+    profiles = {f"Preview, {name}": profile_preview(labs[name]) for name in ("medium", "large")}
+    profiles["Check, large"] = profile_check(MODELS / "large.json", scratch / "check.json")
+    activities = sorted({name for each in profiles.values() for name in each})
+    shares = ((name, *(f"{each.get(name, 0):.2f}" for each in profiles.values())) for name in activities)
+    print(table(("CPU seconds of the Python process", *profiles), shares))
     print(f"\nOn {os.cpu_count()} cores, with a load average of {os.getloadavg()[1]:.1f}.")
 
 
