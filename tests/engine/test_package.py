@@ -97,7 +97,7 @@ class Installed:
         run(self.bin / "kubewright", "init", self.project, "--from", EXAMPLE, cwd=folder, env=self.environment)
 
     def install(self, *words):
-        run(self.bin / "pip", "install", "--quiet", *words, env=self.environment)
+        run(self.bin / "pip", "install", "--quiet", "--no-compile", *words, env=self.environment)
 
     def lab(self, *words):
         return run(self.bin / "kubewright", "lab", *words, cwd=self.project, env=self.environment)
