@@ -21,6 +21,7 @@ from kubewright.render.retire import retire_bundle
 from kubewright.review import review
 
 from .agent_pool import AgentPool
+from .aliases import without_dated_aliases
 from .anchor import Anchor
 from .existing_network import read_vnet
 from .identity import Identity
@@ -59,7 +60,8 @@ class Cluster(pulumi.ComponentResource):
         has_secrets: bool = False,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
-        super().__init__("kubewright:index:Cluster", name, None, opts)
+        own = pulumi.ResourceOptions(transformations=[without_dated_aliases])
+        super().__init__("kubewright:index:Cluster", name, None, pulumi.ResourceOptions.merge(opts, own))
         source = ModelSource(Path(api_model_file) if api_model_file else None, api_model, has_secrets)
         plan = self._plan(source, location or pulumi.Config("azure-native").get("location"))
         if not (opts and (opts.provider or opts.providers or opts.parent)):

@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from tests.support.cluster import assert_all_usable, in_pod, snapshots, start_pod, voting_members, write_marker
 from tests.support.lab import eventually
@@ -22,7 +24,7 @@ FIRST = {
     "K.dnsServiceIP": "172.21.0.53",
     "K.clusterSubnet": "172.22.0.0/16",
     "K.kubeProxyMode": "nftables",
-    "K.apiServerConfig": {"--external-hostname": "example.test", "--audit-log-path": f"/tmp/{AWKWARD}"},
+    "K.apiServerConfig": {"--external-hostname": "example.test", "--cert-dir": f"/tmp/{AWKWARD}"},
     "K.kubeletConfig": {
         "--log-flush-frequency": "7s",
         "--seccomp-default": "false",
@@ -50,7 +52,7 @@ def lab(new_booted_lab):
 def test_settings_reach_the_machines_as_written(lab):
     (agent,), (master,) = lab.agents(), lab.masters()
     arguments = "tr '\\0' '\\n' </proc/$(pidof {})/cmdline"
-    assert f"--audit-log-path=/tmp/{AWKWARD}" in lab.shell(master, arguments.format("kube-apiserver")).splitlines()
+    assert f"--cert-dir=/tmp/{AWKWARD}" in lab.shell(master, arguments.format("kube-apiserver")).splitlines()
     assert f"--volume-plugin-dir=/tmp/{AWKWARD}" in lab.shell(agent, arguments.format("kubelet")).splitlines()
     assert lab.shell(agent, "sysctl --values net.core.somaxconn") == "12345\n"
     assert lab.get("node", agent)["metadata"]["labels"].items() >= FIRST["A.customNodeLabels"].items()
@@ -70,6 +72,8 @@ def test_masters_grow_from_one_to_three_and_a_pool_from_one_to_two(lab):
 def test_an_upgrade_takes_a_snapshot_moves_the_masters_and_loses_no_write(lab):
     start_guarded_workload(lab)
     before = lab.agents()
+    old_token = lab.shell(before[0], "awk '$1 == \"token:\" { printf $2 }' /etc/kubernetes/bootstrap-kubelet.conf")
+    assert is_accepted(lab, old_token)
     with under_load(lab, "upgrade"):
         lab.up({"O.orchestratorVersion": "1.34.3", "A.orchestratorVersion": "1.33.4"})
         assert lab.agents() == before
@@ -78,9 +82,23 @@ def test_an_upgrade_takes_a_snapshot_moves_the_masters_and_loses_no_write(lab):
     assert versions(lab) == ["v1.34.3"] * 5
     assert not set(before) & set(lab.agents())
     assert [name for name in snapshots(lab) if "upgrade" in name]
-    tokens = lab.get("secrets", "--namespace", "kube-system", "--field-selector", "type=bootstrap.kubernetes.io/token")
-    assert [token["metadata"]["labels"]["kubewright.io/set"] for token in tokens["items"]] == [lab.agents()[0][:-6]]
+    assert not is_accepted(lab, old_token)
     lab.assert_settled()
+
+
+def is_accepted(lab, token):
+    review = {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "spec": {"token": token}}
+    answer = lab.kubectl("create", "--filename", "-", "--output", "json", stdin=json.dumps(review))
+    return json.loads(answer)["status"].get("authenticated", False)
+
+
+def test_lowering_a_count_drains_one_node_and_deletes_exactly_that_one(lab):
+    before, since = lab.agents(), len(lab.journal())
+    lab.up({"A.count": 1})
+    (kept,) = lab.agents()
+    assert kept in before and len(assert_all_usable(lab)) == 4
+    assert len([write for write in lab.writes(since) if write.startswith("delete")]) == 1
+    lab.run("kubectl", "rollout", "status", "deployment/guarded", "--timeout=60s")
 
 
 def versions(lab):
@@ -112,12 +130,14 @@ def test_no_master_is_restarted_or_replaced_while_anothers_etcd_is_down(lab):
     lab.shell(last, "kill -CONT $(pidof etcd.real) && systemctl start kubelet")
 
 
-def test_all_master_vms_are_replaced_with_their_members_intact_and_no_write_lost(lab):
+def test_a_new_image_and_ssh_key_replace_all_master_vms_with_their_members_intact_and_no_write_lost(lab):
+    key = Ed25519PrivateKey.generate().public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode()
     before, since = voting_members(lab, lab.masters()[0]), len(lab.journal())
     with under_load(lab, "replacement"):
-        lab.up({"K.bootstrapTimeoutSeconds": None, "K.drainTimeoutSeconds": None})
-    assert [write for write in lab.writes(since) if "delete" in write] == [f"delete master-{n}" for n in range(3)]
-    assert len(assert_all_usable(lab)) == 4
+        lab.up({"K.bootstrapTimeoutSeconds": None, "K.drainTimeoutSeconds": None, "L.ssh.publicKeys[0].keyData": key})
+    assert [write for write in lab.writes(since) if "delete master" in write] == [f"delete master-{n}" for n in range(3)]
+    assert len(nodes := assert_all_usable(lab)) == 4
+    assert {lab.shell(node, "cat /home/*/.ssh/authorized_keys").strip() for node in nodes} == {key}
     assert eventually(lambda: voting_members(lab, lab.masters()[0])) == before
     lab.get("configmap", "from-the-start")
     lab.assert_settled()
@@ -134,7 +154,5 @@ def test_the_cas_and_the_service_account_key_rotate_with_no_write_lost(lab):
     assert_all_usable(lab)
     lab.kubectl("logs", "deployment/guarded")
     assert "unknown authority" in lab.run("kubectl", "--kubeconfig", old, "get", "nodes", ok=False).text
-    review = {"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview", "spec": {"token": token}}
-    answer = lab.kubectl("create", "--filename", "-", "--output", "json", stdin=json.dumps(review))
-    assert "authenticated" not in json.loads(answer)["status"]
+    assert not is_accepted(lab, token)
     lab.assert_settled()

@@ -42,7 +42,7 @@ def test_incident_b2_boots_and_leaves_the_vnet_as_it_was(new_booted_lab):
 
 def squat(lab, subnet):
     """Someone else's NIC takes the subnet's first two addresses."""
-    configurations = [{"name": name, "properties": {"subnet": {"id": subnet}}} for name in "ab"]
+    configurations = [{"name": name, "properties": {"subnet": {"id": subnet}, "primary": name == "a"}} for name in "ab"]
     nic = f"{subnet.rsplit('/', 4)[0]}/networkInterfaces/theirs"
     Lab(LabFolder(lab.folder)).call(
         "put", nic, {"location": "westeurope", "properties": {"ipConfigurations": configurations}}

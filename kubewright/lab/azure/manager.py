@@ -175,10 +175,17 @@ class ResourceManager:
             raise
 
     def _refuse_if_in_use(self, doomed: list[Document], scope: str) -> None:
-        for document in doomed:
-            if document["type"] != kinds.GROUP and (code := self._handlers[document["type"].lower()].in_use_code):
-                for user in self.store.users(document["id"]):
-                    refuse_if(not is_within(user["id"], scope), code, f"{document['id']} is in use by {user['id']}.")
+        guarded = [
+            (document["id"], code)
+            for document in doomed
+            if document["type"] != kinds.GROUP and (code := self._handlers[document["type"].lower()].in_use_code)
+        ]
+        # One search for all of them, since a scale set may hold a thousand NICs.
+        users = list(self.store.users(scope)) if guarded else []
+        for used, code in guarded:
+            for user in users:
+                is_user = any(is_within(target, used) for target in kinds.references(user))
+                refuse_if(is_user, code, f"{used} is in use by {user['id']}.")
 
     def _record(self, operation: str, document: Document, start: float) -> None:
         with self.store.lock:
