@@ -1,7 +1,7 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup up test test-fast test-long test-models bench lint lock
+.PHONY: setup up test test-fast test-long test-models bench bench-booted lint lock
 
 ## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
 setup:
@@ -23,7 +23,7 @@ test-fast: setup
 
 ## The longer scenarios on booted machines.
 test-long: setup
-	$(BIN)/pytest -m long --durations=10
+	$(BIN)/pytest -m "long and not bench" --durations=10
 
 ## Every example and test model through `lab up --no-boot`, a second preview and `lab destroy`.
 test-models: setup
@@ -32,6 +32,10 @@ test-models: setup
 ## The figures of docs/speed.md. It boots nothing, and takes some minutes.
 bench: setup
 	$(BIN)/python -m benchmarks
+
+## The figures that need machines: gaps in writes, times to fail, plain kubeadm, and ten clusters under random faults.
+bench-booted: setup
+	$(BIN)/pytest -m figures
 
 lint: setup
 	$(BIN)/ruff check

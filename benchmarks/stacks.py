@@ -9,7 +9,7 @@ from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
-from kubewright.lab.faults import Faults
+from kubewright.lab.faults import Fault, Faults
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.session import Lab
 
@@ -39,7 +39,7 @@ def empty_stack(folder: Path) -> Lab:
 
 def cluster_stack(folder: Path, model: dict[str, Any], delay: float = 0) -> Lab:
     lab = _new_lab(folder)
-    Faults(lab.folder).add("slow-azure", str(delay))
+    Faults(lab.folder).add(Fault("slow-azure", value=delay))
     (folder / "model.json").write_text(json.dumps(model))
     (folder / "Pulumi.yaml").touch()
     _write_program(folder, "")

@@ -135,4 +135,11 @@ class ScaleSet(Part):
             suppress_failures=True,
             protected_settings=pulumi.Output.secret(settings),
         )
-        return compute.VirtualMachineScaleSetExtensionProfileArgs(extensions=[extension])
+        return compute.VirtualMachineScaleSetExtensionProfileArgs(
+            extensions=[extension], extensions_time_budget=bundle.apply(_time_budget)
+        )
+
+
+def _time_budget(bundle: Bundle) -> str:
+    """Azure would wait 90 minutes for an extension that a reboot has cut short. It takes no less than 15."""
+    return f"PT{max(15, bundle.seconds // 60 + 3)}M"

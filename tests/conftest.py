@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from kubewright.cli.markdown import table
 from kubewright.lab.seal import why_machines_cannot_boot
 from tests.support.lab import LabDriver
 
@@ -14,6 +15,19 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--update-golden", action="store_true", help="rewrite the golden files; that run still fails")
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = (report for outcome in ("passed", "failed") for report in terminalreporter.stats.get(outcome, ()))
+    if rows := [row for report in reports for name, row in report.user_properties if name == "figure"]:
+        cells = ((work, f"{aim:.0f}", f"{took:.1f}", f"{took / aim:.2f}") for work, aim, took in rows)
+        terminalreporter.write_line(table(("Work", "Target s", "Measured s", "Ratio"), cells))
+
+
+@pytest.fixture
+def figure(record_property):
+    """Notes a time beside its target, for `make bench-booted`. No test fails for being slow."""
+    return lambda work, target, seconds: record_property("figure", (work, target, seconds))
 
 
 def pytest_collection_modifyitems(items):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def current_lab() -> "Lab":
     try:
-        metadata.version("azure-mgmt-compute")
+        metadata.version("azure-mgmt-network")
         from kubewright.lab.session import Lab
     except ImportError as error:
         raise LabError(

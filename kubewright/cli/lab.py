@@ -1,6 +1,7 @@
 """`kubewright lab`: rehearse a stack on a local Azure."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -134,6 +135,22 @@ def kubectl(arguments: Words) -> None:
 def execute(node: Annotated[str, typer.Argument(help="The Kubernetes node's name.")], command: Words) -> None:
     """Run a command as root on a machine."""
     raise typer.Exit(existing_lab().execute(node, command[command[0] == "--" :]))
+
+
+@app.command(context_settings=_PASS_THROUGH)
+def status(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS...")] = None) -> None:
+    """Run `kubewright status` against the lab."""
+    _inspect("status", *arguments or ())
+
+
+@app.command(context_settings=_PASS_THROUGH)
+def logs(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS...")] = None) -> None:
+    """Run `kubewright logs` against the lab."""
+    _inspect("logs", *arguments or ())
+
+
+def _inspect(*arguments: str) -> None:
+    raise typer.Exit(existing_lab().on_internet([sys.executable, "-m", "kubewright.cli.lab_inspection", *arguments]))
 
 
 @app.command()

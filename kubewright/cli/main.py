@@ -10,6 +10,7 @@ from kubewright.lab.errors import LabError
 from kubewright.model.problems import ModelError
 
 from . import lab, mirror_list, models, team
+from .inspection import inspection_app, on_azure
 from .messages import CommandError, print_problems
 
 app = typer.Typer(
@@ -22,13 +23,18 @@ app = typer.Typer(
 app.add_typer(models.app)
 app.add_typer(team.app)
 app.add_typer(mirror_list.app)
+app.add_typer(inspection_app(on_azure))
 app.add_typer(lab.app, name="lab")
 
 
 def main() -> None:
+    run(app, "kubewright")
+
+
+def run(commands: typer.Typer, name: str) -> None:
     gc.set_threshold(100_000)  # A command is short, and what it imports lasts.
     try:
-        app()
+        commands(prog_name=name)
     except ModelError as error:
         print_problems(error.problems)
         sys.exit(1)

@@ -15,8 +15,7 @@ from kubewright.model.normalize import normalize
 from kubewright.model.problems import Problems, dotted
 from kubewright.model.source import from_value
 
-from .made_up_secrets import is_secret, with_made_up_secrets
-from .stack_config import LOCATION, MODEL, MODEL_FILE, PROGRAM, find_project, read_stack_config
+from .stack_config import LOCATION, MODEL, MODEL_FILE, PROGRAM, find_project, read_stack
 from .surroundings import furnish
 
 
@@ -37,16 +36,10 @@ class Rehearsal:
         project = find_project()
         if project is None:
             raise LabError("There is no Pulumi.yaml here or above. Name a model with --model.")
-        config = read_stack_config(project, stack)
-        if is_secret(config.get(MODEL)):
-            raise LabError(f"All of {MODEL} is one secret, which the lab cannot read. Rehearse a copy with --model.")
-        overlay, secrets = with_made_up_secrets(config.get(MODEL, {}))
-        if secrets:
-            say(f"The lab reads no secret. It makes up, or leaves out: {', '.join(map(dotted, secrets))}.")
-        file = project / config[MODEL_FILE] if config.get(MODEL_FILE) else None
-        location = config.get(LOCATION)
-        source = ModelSource(file, overlay, secret=bool(secrets))
-        return cls(project, source, location if isinstance(location, str) else cloud.DEFAULT_REGION)
+        found = read_stack(project, stack)
+        if found.secrets:
+            say(f"The lab reads no secret. It makes up, or leaves out: {', '.join(map(dotted, found.secrets))}.")
+        return cls(project, found.source, found.location or cloud.DEFAULT_REGION)
 
     def configure(self, lab: Lab, subnets: Mapping[str, IPv4Network], charts: Path | None) -> None:
         settings = lab.open(charts)

@@ -1,13 +1,19 @@
 """A project's files, as `init` writes them and the lab reads them."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from kubewright.model.load import ModelSource
+from kubewright.model.problems import KeyPath
+
+from .made_up_secrets import is_secret, with_made_up_secrets
 from .messages import CommandError
 
 MODEL, MODEL_FILE, LOCATION = "kubewright:apiModel", "kubewright:apiModelFile", "azure-native:location"
+SUBSCRIPTION = "azure-native:subscriptionId"
 PROGRAM = '''"""The Pulumi program: one cluster, from the API model in stack config."""
 
 import gc
@@ -21,15 +27,51 @@ export_cluster_from_config()
 '''
 
 
+@dataclass(frozen=True)
+class StackFile:
+    """`secrets` are the paths in `source` that hold a made-up value, or none, since no secret is read."""
+
+    config: dict[str, Any]
+    source: ModelSource
+    location: str | None
+    secrets: list[KeyPath]
+
+
 def find_project() -> Path | None:
     folders = (Path.cwd(), *Path.cwd().parents)
     return next((f for f in folders if (f / "Pulumi.yaml").is_file() and (f / "__main__.py").is_file()), None)
 
 
+def required_project() -> Path:
+    if project := find_project():
+        return project
+    raise CommandError("There is no Pulumi.yaml here or above.")
+
+
+def stack_names(project: Path) -> list[str]:
+    return sorted(file.name[7:-5] for file in project.glob("Pulumi.*.yaml"))
+
+
+def only_stack(project: Path) -> str:
+    if len(names := stack_names(project)) != 1:
+        raise CommandError(f"Name a stack with --stack. The stacks are: {', '.join(names) or 'none'}.")
+    return names[0]
+
+
+def read_stack(project: Path, stack: str) -> StackFile:
+    config = read_stack_config(project, stack)
+    if is_secret(config.get(MODEL)):
+        raise CommandError(f"All of {MODEL} is one secret, which only Pulumi can read. Make single values secret.")
+    overlay, secrets = with_made_up_secrets(config.get(MODEL, {}))
+    file, location = project / config[MODEL_FILE] if config.get(MODEL_FILE) else None, config.get(LOCATION)
+    source = ModelSource(file, overlay, secret=bool(secrets))
+    return StackFile(config, source, location if isinstance(location, str) else None, secrets)
+
+
 def read_stack_config(project: Path, stack: str) -> dict[str, Any]:
     path = project / f"Pulumi.{stack.rpartition('/')[2]}.yaml"
     if not path.is_file():
-        names = ", ".join(sorted(file.name[7:-5] for file in project.glob("Pulumi.*.yaml"))) or "none"
+        names = ", ".join(stack_names(project)) or "none"
         raise CommandError(f"There is no {path}. The stacks are: {names}. Or name a model with --model.")
     shared = {key: _value(entry) for key, entry in _config(project / "Pulumi.yaml").items()}
     config = {key: value for key, value in shared.items() if value is not None} | _config(path)

@@ -7,6 +7,8 @@ from typing import Any
 NAME = "KubewrightLab"
 SUBSCRIPTION = "1ab00000-0000-4000-8000-000000000001"
 TENANT = "1ab00000-0000-4000-8000-000000000002"
+# Whoever runs the lab, who owns its subscription.
+OPERATOR = "1ab00000-0000-4000-8000-000000000003"
 DEFAULT_REGION = "westeurope"
 
 DOMAIN = "lab.test"

@@ -11,6 +11,7 @@ from .folder import LabFolder, read_json
 from .operations import Operations, find_machine
 from .services.internet import start_internet
 from .services.proxy import listening_proxy, serve
+from .services.tokens import issue_token
 from .world.namespaces import furnish_seal
 from .world.world import World
 
@@ -23,7 +24,11 @@ def main(folder: LabFolder) -> None:
     start_internet(folder, operations.manager)
     serve(listening_proxy(store, cloud.PROXY_ADDRESS))
     world.resume()
-    verbs = operations.verbs() | {"leader": lambda node: world.leader(find_machine(store, node)["id"])}
+    verbs = operations.verbs() | {
+        "leader": lambda node: world.leader(find_machine(store, node)["id"]),
+        "restart-agent": lambda node: world.restart_agent(find_machine(store, node)["id"]),
+        "operator-token": lambda audience: issue_token(cloud.OPERATOR, audience),
+    }
     with serving(folder, verbs):
         signal.pause()
 

@@ -1,5 +1,6 @@
 """The real Pulumi engine, with a home, a backend and plugins that are all the lab's own."""
 
+import json
 import os
 import re
 import secrets
@@ -48,6 +49,10 @@ class Engine:
             (self._home / "passphrase").write_text(secrets.token_urlsafe())
             self.output("stack", "init", STACK)
         _write_yaml(self._stack_file, yaml.safe_load(self._stack_file.read_text()) | {"config": dict(config)})
+
+    def config(self) -> dict[str, Any]:
+        listed = json.loads(self.output("config", "--json", "--show-secrets"))
+        return {key: entry.get("objectValue", entry.get("value")) for key, entry in listed.items()}
 
     def read_config(self) -> bytes | None:
         return self._stack_file.read_bytes() if self._stack_file.exists() else None

@@ -1,26 +1,72 @@
-"""Faults that stay in force until they are lifted."""
+"""Faults that stay in force until they are lifted, or until their time is up."""
 
+import time
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from .folder import LabFolder, read_json, write_json
+from .progress import announce
 
-Kind = Literal["missing-download", "corrupt-download", "denied-blobs", "failed-script", "slow-azure"]
+Kind = Literal[
+    "broken-dns",
+    "corrupt-download",
+    "denied-blobs",
+    "failed-script",
+    "failing-service",
+    "in-machine",
+    "late-disk",
+    "missing-download",
+    "slow-azure",
+    "slow-cloud-init",
+    "started-twice",
+]
+Service = Literal["mirror", "resource-manager", "blobs", "metadata"]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """It lasts for `seconds` from when it is first `met`, so that it cannot pass unnoticed."""
+
+    kind: Kind
+    subject: str = ""
+    value: float = 0
+    seconds: float | None = None
+    met: float | None = None
 
 
 class Faults:
     def __init__(self, folder: LabFolder) -> None:
-        self._path = folder.faults
+        self._folder = folder
 
-    def add(self, kind: Kind, subject: str = "") -> None:
-        write_json(self._path, [*read_json(self._path, []), [kind, subject]])
+    def add(self, fault: Fault) -> None:
+        self._write([*self._read(), fault])
 
-    def lift_all(self) -> None:
-        self._path.unlink(missing_ok=True)
+    def lift_all(self) -> list[Fault]:
+        lifted = self._read()
+        self._folder.faults.unlink(missing_ok=True)
+        return lifted
 
-    def delay(self) -> float:
-        """The seconds that each of Azure's writes takes."""
-        return next((float(text) for kind, text in reversed(read_json(self._path, [])) if kind == "slow-azure"), 0)
+    def find(self, kind: Kind, text: str = "") -> Fault | None:
+        """The newest fault of this kind that names any part of `text`."""
+        faults, now = self._read(), time.time()
+        for index, fault in reversed(list(enumerate(faults))):
+            is_over = fault.met and fault.seconds and now > fault.met + fault.seconds
+            if fault.kind == kind and fault.subject in text and not is_over:
+                if not fault.met:
+                    faults[index] = replace(fault, met=now)
+                    self._write(faults)
+                    announce(self._folder, "lab", f"The fault {f'{kind} {fault.subject}'.strip()} strikes")
+                return fault
+        return None
 
     def applies(self, kind: Kind, text: str = "") -> bool:
-        """Whether a fault of this kind names any part of `text`."""
-        return any(listed == kind and subject in text for listed, subject in read_json(self._path, []))
+        return self.find(kind, text) is not None
+
+    def delay(self, kind: Kind) -> float:
+        return fault.value if (fault := self.find(kind)) else 0
+
+    def _read(self) -> list[Fault]:
+        return [Fault(**fields) for fields in read_json(self._folder.faults, [])]
+
+    def _write(self, faults: list[Fault]) -> None:
+        write_json(self._folder.faults, list(map(asdict, faults)))

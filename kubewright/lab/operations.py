@@ -1,6 +1,7 @@
 """What a running lab does on request: Azure's verbs for the plugin, and the acts of a careless operator."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from .azure import documents as kinds
@@ -39,6 +40,7 @@ class Operations:
             "put": self.manager.put,
             "delete": self.manager.delete,
             "set-power": self.set_power,
+            "reboot": self.reboot,
             "delete-machine": self.delete_machine,
             "wipe-disks": self.wipe_disks,
             "register-principal": partial(register_principal, self._store),
@@ -48,6 +50,14 @@ class Operations:
 
     def set_power(self, node: str, running: bool) -> None:
         self.manager.set_power(find_machine(self._store, node)["id"], running)
+
+    def reboot(self, *nodes: str) -> None:
+        """Cuts the power of all of them before any starts again. With none named, of every running machine."""
+        running = [m for m in self._store.all(kinds.VM, kinds.INSTANCE) if m[kinds.PRIVATE]["power"] == "running"]
+        ids = [machine["id"] for machine in [find_machine(self._store, node) for node in nodes] or running]
+        for act in (self._hardware.stop, self._hardware.start):
+            with ThreadPoolExecutor(max_workers=16) as pool:
+                list(pool.map(act, ids))
 
     def delete_machine(self, node: str) -> None:
         self.manager.delete(find_machine(self._store, node)["id"])

@@ -3,6 +3,17 @@
 from pathlib import Path
 
 
+def family(pid: int) -> list[int]:
+    """A process and all that descend from it."""
+    try:
+        children = [
+            int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+        ]
+    except OSError:
+        children = []
+    return [pid, *(found for child in children for found in family(child))]
+
+
 def first_child(pid: int) -> int | None:
     try:
         children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()

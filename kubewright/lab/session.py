@@ -135,6 +135,11 @@ class Lab:
         where = ["ip", "netns", "exec", vnet_namespace(vnets[0]["id"])] if vnets else []
         return subprocess.call(self._seal.inside([*where, "env", *settings, str(kubectl), *arguments]))
 
+    def on_internet(self, command: Sequence[str]) -> int:
+        self._require_machines()
+        settings = ["NO_PROXY=*", "no_proxy=*", f"KUBEWRIGHT_LAB={self.folder.root}"]
+        return subprocess.call(self._seal.inside(["env", *settings, *command]))
+
     def execute(self, node: str, command: Sequence[str]) -> int:
         self._require_machines()
         return subprocess.call(self._seal.inside([*entering(self._client.call("leader", node)), *command]))

@@ -18,10 +18,10 @@ kubelet:
   owned:
     bootstrap-kubeconfig cert-dir cgroup-driver client-ca-file cloud-provider cluster-dns config
     container-runtime-endpoint hostname-override kubeconfig node-ip pod-infra-container-image pod-manifest-path provider-id
-    rotate-certificates tls-cert-file tls-private-key-file
+    rotate-certificates rotate-server-certificates tls-cert-file tls-private-key-file
   fixed:
     {anonymous-auth: "false", authorization-mode: Webhook, cluster-domain: cluster.local, healthz-port: "10248",
-     register-node: "true", rotate-server-certificates: "false"}
+     register-node: "true"}
   files: config-dir image-credential-provider-bin-dir image-credential-provider-config
   ranges: {max-pods: [5, 250], image-gc-high-threshold: [1, 100], image-gc-low-threshold: [0, 99]}
   instead:
@@ -35,8 +35,8 @@ kube-apiserver:
   # Azure's health probe and kubeadm's probes read /readyz without credentials.
   owned:
     advertise-address anonymous-auth bind-address client-ca-file enable-bootstrap-token-auth encryption-provider-config
-    etcd-cafile etcd-certfile etcd-keyfile etcd-servers kubelet-client-certificate kubelet-client-key
-    proxy-client-cert-file proxy-client-key-file
+    etcd-cafile etcd-certfile etcd-keyfile etcd-servers kubelet-certificate-authority kubelet-client-certificate
+    kubelet-client-key proxy-client-cert-file proxy-client-key-file
     requestheader-allowed-names requestheader-client-ca-file secure-port service-account-key-file
     service-account-signing-key-file service-cluster-ip-range tls-cert-file tls-private-key-file
   fixed: {authorization-mode: "Node,RBAC", allow-privileged: "true", storage-backend: etcd3}
@@ -44,7 +44,7 @@ kube-apiserver:
     admission-control-config-file audit-policy-file audit-webhook-config-file authentication-config
     authentication-token-webhook-config-file authorization-config authorization-policy-file
     authorization-webhook-config-file egress-selector-config-file
-    kubelet-certificate-authority oidc-ca-file peer-ca-file tls-sni-cert-key token-auth-file tracing-config-file
+    oidc-ca-file peer-ca-file tls-sni-cert-key token-auth-file tracing-config-file
   renamed: {service-account-api-audiences: api-audiences, admission-control: enable-admission-plugins}
 
 kube-controller-manager:

@@ -50,6 +50,7 @@ class Release:
     once: bool
     given_values: str = field(repr=False)
     manifest: str = field(repr=False)
+    pod_security: str | None = None
 
 
 @dataclass(frozen=True)

@@ -53,16 +53,25 @@ def plan_issuer(model: ApiModel, names: Names, cloud: Cloud, problems: Problems)
 def pod_security_level(model: ApiModel, problems: Problems) -> str | None:
     """None where nothing is enforced."""
     config = model.kubernetes
-    level = config.pod_security_level or ("baseline" if config.enable_pod_security_policy else "privileged")
+    level = config.pod_security_level or "baseline"
     if level == "privileged":
         return None
-    for path, _ in _flags(model, "admission-control-config-file"):
-        fix = "Configure the plugin PodSecurity in that file, or remove the flag."
-        problems.error(path, "The API server takes one such file, and the Pod Security level needs it.", fix)
-    for path, plugins in _flags(model, "disable-admission-plugins"):
-        if "PodSecurity" in map(str.strip, plugins.split(",")):
-            problems.error(path, "Without PodSecurity no level is enforced.", "Keep one of the two.", plugins)
-    return level
+    obstacles = [
+        (path, "The API server takes one such file, and the Pod Security level needs it.", None)
+        for path, _ in _flags(model, "admission-control-config-file")
+    ] + [
+        (path, "Without PodSecurity no level is enforced.", plugins)
+        for path, plugins in _flags(model, "disable-admission-plugins")
+        if "PodSecurity" in map(str.strip, plugins.split(","))
+    ]
+    is_asked = config.pod_security_level or config.enable_pod_security_policy
+    for path, cause, value in obstacles:
+        fix = "Remove the flag, or set podSecurityLevel to privileged and configure Pod Security yourself."
+        if is_asked:
+            problems.error(path, cause, fix, value)
+        else:
+            problems.warn(path, f"{cause} So baseline is not enforced.", fix, value)
+    return None if obstacles else level
 
 
 def audit_log_path(model: ApiModel, problems: Problems) -> str:

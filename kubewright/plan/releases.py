@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from pydantic.alias_generators import to_camel
+
 from kubewright.model.addon_entries import AUTOSCALER, Entry
 from kubewright.model.manifests import container_fields, documents, manifest_objects, manifest_text
 from kubewright.model.problems import KeyPath, Problems
@@ -88,6 +90,7 @@ class ReleasePlanner:
             once=self._is_once(entry),
             given_values=self._values(entry),
             manifest="",
+            pod_security=self._pod_security(entry),
         )
 
     def kubeadm_overrides(self, entries: Mapping[str, Entry], releases: Sequence[Release]) -> Iterator[Override]:
@@ -118,6 +121,7 @@ class ReleasePlanner:
             once=self._is_once(entry),
             given_values="",
             manifest=manifest_text(addon.data or ""),
+            pod_security=self._pod_security(entry),
         )
 
     def _check_built_in(self, entry: Entry, *, has_chart: bool) -> None:
@@ -131,14 +135,26 @@ class ReleasePlanner:
                 cause = "This add-on must follow the rest of the model, so it is kept up to date."
                 self._problems.warn((*path, "mode"), cause, "Remove it.", addon.mode)
         if not entry.giving("data")[1].data:
-            self._refuse(entry, ("namespace",), "A built-in add-on has a namespace of its own.", "Remove it.")
+            self._refuse(
+                entry,
+                ("namespace", "pod_security_level"),
+                "A built-in add-on has a namespace of its own.",
+                "Remove it.",
+            )
         if not has_chart:
             self._refuse(entry, ("chart", "values"), "No chart is installed for this add-on.", "Remove it.")
 
     def _refuse(self, entry: Entry, fields: Sequence[str], cause: str, fix: str) -> None:
         for path, addon in entry.items:
             for field in (field for field in fields if getattr(addon, field) != getattr(Addon(name="none"), field)):
-                self._problems.error((*path, field), cause, fix)
+                self._problems.error((*path, to_camel(field)), cause, fix)
+
+    def _pod_security(self, entry: Entry) -> str | None:
+        path, addon = entry.giving("pod_security_level")
+        if addon.pod_security_level and (addon.namespace or "kube-system") == "kube-system":
+            cause, fix = "No level is enforced in kube-system.", "Give the add-on a namespace, or remove this."
+            self._problems.error((*path, "podSecurityLevel"), cause, fix, addon.pod_security_level)
+        return addon.pod_security_level
 
     def _is_once(self, entry: Entry) -> bool:
         return entry.giving("mode")[1].mode == "EnsureExists" and entry.name not in _WIRED

@@ -1,5 +1,6 @@
 """What the API server is told of sign-in, Pod Security, auditing and its issuer."""
 
+from kubewright.plan.catalog import catalog
 from kubewright.plan.identity_types import Issuer, SignIn
 from kubewright.plan.software import as_numbers
 from kubewright.plan.types import Plan
@@ -7,6 +8,7 @@ from kubewright.plan.types import Plan
 from .assets import as_json
 from .control_plane_patches import control_plane_patches
 from .encryption import ENCRYPTION_CONFIG, KMS_SOCKETS
+from .host_files import TLS_CIPHERS
 
 SETTINGS = "/etc/kubernetes/api-server"
 # Each flag names a file in SETTINGS.
@@ -27,7 +29,11 @@ def api_server_files(plan: Plan) -> dict[str, str]:
 def api_server_flags(plan: Plan) -> dict[str, str]:
     """The model's own flags go over these."""
     identity = plan.identity
-    flags = {"encryption-provider-config": ENCRYPTION_CONFIG} | {flag: _path(flag) for flag in _settings(plan)}
+    flags = {
+        "encryption-provider-config": ENCRYPTION_CONFIG,
+        "kubelet-certificate-authority": "/etc/kubernetes/pki/ca.crt",
+        "tls-cipher-suites": ",".join(TLS_CIPHERS),
+    } | {flag: _path(flag) for flag in _settings(plan)}
     if plan.addons.audit_policy is not None:
         flags |= {"audit-log-path": identity.audit_log, **_AUDIT_ROTATION}
     if identity.issuer and identity.issuer.published:
@@ -106,7 +112,9 @@ def _authentication(sign_in: SignIn, kubernetes: str) -> dict[str, object]:
 
 
 def _admission(level: str, plan: Plan) -> dict[str, object]:
-    built_in = {release.namespace for release in plan.addons.releases if release.addon}
+    releases = [release for release in plan.addons.releases if release.addon]
+    built_in = {release.namespace for release in releases}
+    built_in |= {catalog()["addons"][release.addon].get("operatedNamespace", "kube-system") for release in releases}
     configuration = {
         "apiVersion": "pod-security.admission.config.k8s.io/v1",
         "kind": "PodSecurityConfiguration",

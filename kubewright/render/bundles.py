@@ -31,7 +31,7 @@ def make_bundle(
     extra_seconds: int = 0,
 ) -> Bundle:
     seconds = min(plan.bootstrap_seconds + extra_seconds + _GRACE_SECONDS, _LONGEST_RUN_SECONDS)
-    names = dict.fromkeys(("steps", "files", "download", "machine", *libraries))
+    names = dict.fromkeys(("steps", "redact", "files", "download", "machine", *libraries))
     scripts = ("main.sh", f"actions/{action}.sh", *(f"lib/{name}.sh" for name in names))
     head = {
         "node.json": as_json({"version": DOCUMENT_VERSION, "routedPods": plan.pod_network.is_routed, **document}),

@@ -1,6 +1,6 @@
 """The bundle that brings a master to the plan."""
 
-from kubewright.plan.types import INTERNAL_API_NAME, Plan, Slot
+from kubewright.plan.types import INTERNAL_API_NAME, POOL_TAG, Plan, Slot
 
 from .access import access_manifest
 from .api_server import api_server_files
@@ -13,7 +13,9 @@ from .kubeadm import kubeadm_files
 from .nodes import NODE_LIBRARIES, node_document, node_files
 from .safeguards import ETCD_LIBRARIES, maintenance_files
 
-_LIBRARIES = (*NODE_LIBRARIES, *ETCD_LIBRARIES, "kube", "encryption", "principal", "issuer")
+_LIBRARIES = (*NODE_LIBRARIES, *ETCD_LIBRARIES, "kube", "encryption", "principal", "issuer", "serving")
+# They run between updates, from the bundle that the last converge left.
+_KEPT_ACTIONS = ("maintain", "approve", "backups")
 
 
 def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
@@ -25,10 +27,11 @@ def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
             address_text(other.address) for other in plan.roll_order[plan.roll_order.index(slot) + 1 :][:1]
         ),
         "api": {"name": INTERNAL_API_NAME},
+        "poolTag": POOL_TAG,
     }
     own = node_files(plan, machine) | etcd_disk_files() | maintenance_files() | api_server_files(plan)
     files = installed(own) | kubeadm_files(plan, slot) | {"manifests/access.json": as_json(access_manifest(plan))}
     # Not among the installed files, which come and go before a new service principal has been tried.
     files["azure.json"] = azure_json(plan)
-    files["actions/maintain.sh"] = script("actions/maintain.sh")
+    files |= {f"actions/{name}.sh": script(f"actions/{name}.sh") for name in _KEPT_ACTIONS}
     return make_bundle("converge", _LIBRARIES, plan, machine, document, files)

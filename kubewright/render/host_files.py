@@ -12,6 +12,12 @@ ETCD_MOUNT = "/var/lib/etcddisk"
 CONTAINERD_SOCKET = "unix:///run/containerd/containerd.sock"
 # The default is under /usr, which is read-only on some images.
 VOLUME_PLUGINS = "/var/lib/kubelet/volumeplugins"
+# For TLS 1.2: only those with forward secrecy and authenticated encryption. HTTP/2 needs the first.
+TLS_CIPHERS = [
+    f"TLS_ECDHE_{key}_WITH_{cipher}"
+    for cipher in ("AES_128_GCM_SHA256", "AES_256_GCM_SHA384", "CHACHA20_POLY1305_SHA256")
+    for key in ("RSA", "ECDSA")
+]
 _UNITS = "/etc/systemd/system"
 
 
@@ -33,6 +39,8 @@ def runtime_files(plan: Plan, machine: Machine) -> dict[str, str]:
     }
     for registry, server in plan.software.registry_mirrors.items():
         files[f"/etc/containerd/certs.d/{registry}/hosts.toml"] = template("registry-hosts.toml", server=server)
+    if machine.distro.package_manager == "apt-get":
+        files["/etc/apt/apt.conf.d/99kubewright-agent"] = template("apt-agent.conf")
     if host.search_domain:
         files["/etc/systemd/resolved.conf.d/kubewright.conf"] = f"[Resolve]\nDomains={host.search_domain}\n"
     return files
@@ -59,17 +67,27 @@ def host_files(plan: Plan, machine: Machine) -> dict[str, str]:
         arguments=[distro.package_manager or "", " ".join(packages), " ".join(units)],
         environment=_environment(plan),
     )
-    files = pod_network_files(plan) | {
-        "/etc/profile.d/kubewright.sh": 'export PATH="$PATH:/opt/bin"\n',
+    action = "converge" if machine is plan.masters.machine else "join"
+    files = pod_network_files(plan) | login_files()
+    files |= {
         "/etc/systemd/journald.conf.d/kubewright.conf": template("journald.conf"),
         f"{_UNITS}/kubewright-extras.service": extras,
-        "/opt/kubewright/boot/extras.sh": script("boot/extras.sh"),
+        f"{_UNITS}/kubewright-resume.service": template("kubewright-resume.service", action=action),
+        f"{_UNITS}/kubewright-watch.service": template("kubewright-watch.service"),
+        **{f"/opt/kubewright/{name}": script(name) for name in ("boot/extras.sh", "boot/watch.sh")},
     }
     if distro.package_manager == "apt-get" and host.patches_itself:
         files["/etc/apt/apt.conf.d/99kubewright"] = template("apt.conf")
     if machine.auditd:
         files["/etc/audit/rules.d/kubewright.rules"] = template("audit.rules")
     return files
+
+
+def login_files() -> dict[str, str]:
+    return {
+        "/etc/profile.d/kubewright.sh": 'export PATH="$PATH:/opt/bin"\n',
+        "/etc/ssh/sshd_config.d/00-kubewright.conf": template("sshd.conf"),
+    }
 
 
 def _environment(plan: Plan) -> list[str]:
@@ -125,6 +143,8 @@ def _kubelet_config(plan: Plan, kubelet: Kubelet) -> dict[str, object]:
         "readOnlyPort": 0,
         "registerWithTaints": [asdict(taint) for taint in kubelet.taints],
         "rotateCertificates": True,
+        "serverTLSBootstrap": True,
         "staticPodPath": "/etc/kubernetes/manifests",
+        "tlsCipherSuites": TLS_CIPHERS,
         "volumePluginDir": VOLUME_PLUGINS,
     }

@@ -35,6 +35,8 @@ def _cluster(plan: Plan) -> dict[str, object]:
     control_plane = plan.control_plane
     # It fails its probe for this long before it stops, so that the load balancers send nothing to a closed port.
     listening = {"shutdown-delay-duration": "8s"} | ({"bind-address": "::"} if 6 in plan.pod_network.families else {})
+    # It then ends its watches, which would otherwise hold it until it is killed.
+    listening |= {"shutdown-send-retry-after": "true", "shutdown-watch-termination-grace-period": "2s"}
     controller_manager = {
         "cloud-provider": "external",
         # The cloud controller hands out pod ranges, and two allocators would race.
@@ -42,6 +44,7 @@ def _cluster(plan: Plan) -> dict[str, object]:
         # It takes one certificate, and ca.crt has two while the CAs rotate.
         "cluster-signing-cert-file": SIGNING_CERTIFICATE,
         "flex-volume-plugin-dir": VOLUME_PLUGINS,
+        "terminated-pod-gc-threshold": "5000",
     }
     return {
         "apiVersion": _API_VERSION,
@@ -68,7 +71,7 @@ def _cluster(plan: Plan) -> dict[str, object]:
 
 def _component(plan: Plan, flags: Mapping[str, str], volumes: Sequence[object] = ()) -> dict[str, object]:
     """One that names a file of the user's sees them all, since such files name each other."""
-    files, settings = plan.masters.machine.files, _arguments(flags)
+    files, settings = plan.masters.machine.files, _arguments({"profiling": "false", **flags})
     if any(f"{path}/".startswith(f"{value}/") for value in flags.values() for path in files):
         own = [
             {"name": f"own-{index}", "hostPath": path, "mountPath": path, "readOnly": True, "pathType": "File"}

@@ -9,10 +9,10 @@ from kubewright.plan.types import INTERNAL_API_NAME, INTERNAL_API_URL, Jumpbox, 
 
 from .assets import address_text
 from .bundles import Bundle, installed, machine_document, make_bundle
-from .host_files import host_files, kubelet_files, runtime_files
+from .host_files import host_files, kubelet_files, login_files, runtime_files
 from .identity import registry_files
 
-NODE_LIBRARIES = ("runtime", "host", "hooks", "kubelet", "metadata", "pod_network")
+NODE_LIBRARIES = ("resume", "runtime", "host", "sshd", "hooks", "kubelet", "metadata", "pod_network")
 
 
 def prepare_bundle(plan: Plan, machine: Machine) -> Bundle:
@@ -30,8 +30,7 @@ def join_bundle(plan: Plan, pool: Pool) -> Bundle:
 
 def jumpbox_bundle(plan: Plan, jumpbox: Jumpbox) -> Bundle:
     document = machine_document(plan, jumpbox.machine) | {"admin": jumpbox.admin}
-    files = installed({"/etc/profile.d/kubewright.sh": 'export PATH="$PATH:/opt/bin"\n'})
-    return make_bundle("equip", (), plan, jumpbox.machine, document, files)
+    return make_bundle("equip", ("sshd",), plan, jumpbox.machine, document, installed(login_files()))
 
 
 def node_document(plan: Plan, machine: Machine) -> dict[str, object]:

@@ -45,7 +45,7 @@ def release_list(plan: Plan, stages: Collection[Stage]) -> list[Values]:
         {
             "name": release.name,
             "namespace": release.namespace,
-            "namespaceLabels": catalog()["addons"].get(release.addon, {}).get("namespaceLabels", {}),
+            "namespaceLabels": _namespace_labels(release),
             "stage": release.stage,
             "once": release.once,
             "isManifest": bool(release.manifest) or release.addon in _OBJECTS,
@@ -55,6 +55,12 @@ def release_list(plan: Plan, stages: Collection[Stage]) -> list[Values]:
         for release in plan.addons.releases
         if release.stage in stages
     ]
+
+
+def _namespace_labels(release: Release) -> dict[str, str]:
+    if level := release.pod_security:
+        return {f"pod-security.kubernetes.io/{mode}": level for mode in ("enforce", "warn", "audit")}
+    return dict(catalog()["addons"].get(release.addon, {}).get("namespaceLabels", {}))
 
 
 def release_files(plan: Plan, stages: Collection[Stage]) -> dict[str, str]:

@@ -1,11 +1,21 @@
-"""The bundles that run before any master changes, and the timer that runs between updates."""
+"""The bundles that run before any master changes, and the services that run between updates."""
 
 from kubewright.plan.types import Plan
 
 from .assets import address_text, template
 from .bundles import Bundle, azure_document, etcd_document, machine_document, make_bundle
 
-ETCD_LIBRARIES = ("runtime", "images", "metadata", "azure", "etcd", "control_plane", "snapshots", "trust")
+ETCD_LIBRARIES = (
+    "runtime",
+    "images",
+    "metadata",
+    "azure",
+    "etcd",
+    "control_plane",
+    "static_pods",
+    "snapshots",
+    "trust",
+)
 
 
 def preflight_bundle(plan: Plan, *, restarting: frozenset[int] | None, upgrades: bool) -> Bundle:
@@ -21,7 +31,7 @@ def rescue_bundle(plan: Plan) -> Bundle:
 
 
 def maintenance_files() -> dict[str, str]:
-    units = ("kubewright-maintain.service", "kubewright-maintain.timer")
+    units = ("kubewright-maintain.service", "kubewright-maintain.timer", "kubewright-approve.service")
     return {f"/etc/systemd/system/{name}": template(name) for name in units}
 
 

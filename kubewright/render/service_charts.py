@@ -7,8 +7,7 @@ from .placement import MASTER_ROLE, Values, on_masters, tolerating
 
 
 def metrics_values(_: Plan, __: Release) -> Values:
-    # Kubelets serve a certificate of their own making.
-    return {**on_masters(), "args": ["--kubelet-insecure-tls"]}
+    return on_masters()
 
 
 def dns_autoscaler_values(_: Plan, release: Release) -> Values:

@@ -156,6 +156,7 @@ def _kubelet_config(plan: Plan, machine: Machine) -> dict[str, object]:
         "registerWithTaints": [asdict(taint) for taint in kubelet.taints],
         "resolvConf": "",
         "rotateCertificates": True,
+        "serverTLSBootstrap": True,
         # Windows has no out-of-memory killer, and pages instead. This is aks-engine's reserve.
         "systemReserved": {"memory": "2Gi"},
         "volumePluginDir": "C:/k/volumeplugins",

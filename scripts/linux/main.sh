@@ -15,13 +15,14 @@ for library in "$BUNDLE"/lib/*.sh; do
   # shellcheck source=/dev/null
   source "$library"
 done
+# shellcheck source=/dev/null
+source "$BUNDLE/actions/$ACTION.sh"
 
 if [[ ${2:-} == supervised ]]; then
   trap 'fail_unexpectedly $? "$BASH_COMMAND"' ERR
-  # shellcheck source=/dev/null
-  source "$BUNDLE/actions/$ACTION.sh"
   set_deadline "$STEP_SECONDS"
   "$ACTION"
 else
+  if [[ $ACTION == @(converge|join) ]]; then hold_off_resumption; fi
   supervise "$TOTAL_SECONDS" bash "$0" "$ACTION" supervised
 fi

@@ -19,9 +19,13 @@ foreach ($variable in $Node.environment) { [Environment]::SetEnvironmentVariable
 
 while ($true) {
     $Run = Invoke-Supervised $Action
-    if (-not $Run.cause) { break }
+    if (-not $Run.cause) {
+        Write-Stamped '--' 'Done'
+        break
+    }
     $report = Format-Report $Action
     Write-Log $report
+    Write-Stamped '--' "Failed with exit code $($Run.code): $(($Run.cause -split "`n")[0])"
     if ($Action -eq 'join') {
         [Console]::Error.WriteLine($report)
         # Unlike exit, this does not wait for a command that hangs.

@@ -13,7 +13,7 @@ from tests.support.lab import eventually
 from tests.support.load import start_guarded_workload, under_load
 from tests.support.models import pool
 
-pytestmark = [pytest.mark.booted, pytest.mark.long]
+pytestmark = [pytest.mark.booted, pytest.mark.long, pytest.mark.figures]
 
 AWKWARD = "a \"b\" 'c' $(HOME) ${PATH} $$ `d` %n \\ é"
 FIRST = {
@@ -69,12 +69,12 @@ def test_masters_grow_from_one_to_three_and_a_pool_from_one_to_two(lab):
     assert set(before) < set(lab.agents())
 
 
-def test_an_upgrade_takes_a_snapshot_moves_the_masters_and_loses_no_write(lab):
+def test_an_upgrade_takes_a_snapshot_moves_the_masters_and_loses_no_write(lab, figure):
     start_guarded_workload(lab)
     before = lab.agents()
     old_token = lab.shell(before[0], "awk '$1 == \"token:\" { printf $2 }' /etc/kubernetes/bootstrap-kubelet.conf")
     assert is_accepted(lab, old_token)
-    with under_load(lab, "upgrade"):
+    with under_load(lab, "upgrade", figure):
         lab.up({"O.orchestratorVersion": "1.34.3", "A.orchestratorVersion": "1.33.4"})
         assert lab.agents() == before
         assert versions(lab) == ["v1.33.4"] * 2 + ["v1.34.3"] * 3
@@ -119,7 +119,8 @@ def test_a_disruption_budget_stops_a_pools_removal_and_leaves_it_alive(lab):
 
 def test_no_master_is_restarted_or_replaced_while_anothers_etcd_is_down(lab):
     first, _, last = lab.masters()
-    lab.shell(last, "kill -STOP $(pidof etcd.real) && systemctl stop kubelet")
+    lab.shell(last, "systemctl stop kubelet")
+    lab.run("fault", "hang", last, "etcd")
     started, since = lab.shell(first, "pidof kube-apiserver etcd.real"), len(lab.journal())
     for changes in ({"K.schedulerConfig": {"--v": "3"}}, {"K.schedulerConfig": None, "M.distro": "ubuntu-22.04"}):
         text = lab.up({"K.bootstrapTimeoutSeconds": 30} | changes, ok=False).text
@@ -127,15 +128,18 @@ def test_no_master_is_restarted_or_replaced_while_anothers_etcd_is_down(lab):
     assert "is not healthy" in lab.rerun("--refresh", ok=False).text
     assert lab.shell(first, "pidof kube-apiserver etcd.real") == started
     assert not [write for write in lab.writes(since) if write.startswith("delete")]
-    lab.shell(last, "kill -CONT $(pidof etcd.real) && systemctl start kubelet")
+    lab.run("fault", "lift")
+    lab.shell(last, "systemctl start kubelet")
 
 
-def test_a_new_image_and_ssh_key_replace_all_master_vms_with_their_members_intact_and_no_write_lost(lab):
+def test_a_new_image_and_ssh_key_replace_all_master_vms_with_their_members_intact_and_no_write_lost(lab, figure):
     key = Ed25519PrivateKey.generate().public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode()
     before, since = voting_members(lab, lab.masters()[0]), len(lab.journal())
-    with under_load(lab, "replacement"):
+    with under_load(lab, "replacement", figure):
         lab.up({"K.bootstrapTimeoutSeconds": None, "K.drainTimeoutSeconds": None, "L.ssh.publicKeys[0].keyData": key})
-    assert [write for write in lab.writes(since) if "delete master" in write] == [f"delete master-{n}" for n in range(3)]
+    assert [write for write in lab.writes(since) if "delete master" in write] == [
+        f"delete master-{n}" for n in range(3)
+    ]
     assert len(nodes := assert_all_usable(lab)) == 4
     assert {lab.shell(node, "cat /home/*/.ssh/authorized_keys").strip() for node in nodes} == {key}
     assert eventually(lambda: voting_members(lab, lab.masters()[0])) == before
@@ -143,11 +147,11 @@ def test_a_new_image_and_ssh_key_replace_all_master_vms_with_their_members_intac
     lab.assert_settled()
 
 
-def test_the_cas_and_the_service_account_key_rotate_with_no_write_lost(lab):
+def test_the_cas_and_the_service_account_key_rotate_with_no_write_lost(lab, figure):
     old = lab.folder.parent / "old.conf"
     old.write_text(lab.outputs()["kubeconfig"])
     token = lab.kubectl("create", "token", "default").strip()
-    with under_load(lab, "rotation") as load:
+    with under_load(lab, "rotation", figure) as load:
         for stage in ("trust", "sign", "finish"):
             lab.up({"P.rotationProfile": {"authorityGeneration": 1, "authorityStage": stage}})
             load.take_up_kubeconfig(lab)

@@ -1,7 +1,6 @@
 """The example cluster, booted once. The tests run in order, and the last one destroys it."""
 
 import base64
-import gzip
 import json
 import re
 
@@ -9,9 +8,20 @@ import pytest
 import yaml
 from cryptography import x509
 
-from tests.support.cluster import assert_all_usable, etcdctl, in_pod, start_pod, voting_members, write_marker
+from kubewright.lab.cloud import HOST_ADDRESS, METADATA_ADDRESS, RESOURCE_MANAGER_AUDIENCE
+from tests.support.cluster import (
+    assert_all_usable,
+    etcdctl,
+    in_pod,
+    pod_spec,
+    snapshots,
+    start_pod,
+    voting_members,
+    write_marker,
+)
 from tests.support.host import host_leftovers, host_settings, processes_naming
 from tests.support.lab import eventually
+from tests.support.leaks import assert_no_leak
 
 pytestmark = pytest.mark.booted
 
@@ -48,6 +58,11 @@ def test_up_shows_progress_for_each_machine_and_ends_with_the_nodes(lab):
     for node in lab.masters() + lab.agents():
         assert re.search(rf"\ds  {node}  (converge|join): Starting the kubelet", lab.first_up.stderr)
         assert re.search(rf"^{node} +Ready", lab.first_up.stdout, re.MULTILINE)
+
+
+def test_no_run_that_ended_was_started_again(lab):
+    for node in lab.masters() + lab.agents():
+        lab.shell(node, "! compgen -G '/var/log/kubewright/[cj]*.previous' && ! test -e /var/lib/kubewright-pending.tar")
 
 
 def test_etcd_has_three_voting_members(lab):
@@ -101,9 +116,78 @@ def test_a_pod_resolves_outside_names_and_gets_out_through_the_nat_gateway(lab, 
     in_pod(lab, "client", "nc -w 3 mirror.lab.test 443 </dev/null")
 
 
-def test_a_pod_cannot_reach_the_labs_metadata_service_though_its_node_can(lab, pods):
-    lab.shell(lab.agents()[1], "curl --silent --max-time 3 http://192.0.2.254/")
-    assert "timed out" in in_pod(lab, "client", "nc -w 2 192.0.2.254 80 </dev/null 2>&1", ok=False)
+@pytest.mark.parametrize(("address", "port"), [(METADATA_ADDRESS, 80), (HOST_ADDRESS, 80), (HOST_ADDRESS, 32526)])
+def test_a_pod_cannot_reach_the_labs_metadata_service_or_host_endpoint_though_its_node_can(lab, pods, address, port):
+    lab.shell(lab.agents()[1], f"curl --silent --max-time 3 http://{address}:{port}/")
+    assert "timed out" in in_pod(lab, "client", f"nc -w 2 {address} {port} </dev/null 2>&1", ok=False)
+
+
+def test_a_pod_cannot_take_the_hosts_network_to_get_there(lab):
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "host"}, "spec": pod_spec("true", hostNetwork=True)}
+    assert "violates PodSecurity" in lab.run("kubectl", "create", "--filename=-", stdin=json.dumps(pod), ok=False).text
+
+
+def test_an_agent_has_no_identity_and_no_cloud_settings(lab):
+    url = f"http://{METADATA_ADDRESS}/metadata/identity/oauth2/token?api-version=2018-02-01&resource={RESOURCE_MANAGER_AUDIENCE}"
+    ask = f"curl --silent --header 'Metadata: true' '{url}' | jq 'has(\"access_token\")'; ls /etc/kubernetes"
+    agent, master = (lab.shell(node, ask).split() for node in (lab.agents()[0], lab.masters()[0]))
+    assert (agent[0], "azure.json" in agent, master[0], "azure.json" in master) == ("false", False, "true", True)
+
+
+def test_a_kubelet_gets_a_serving_certificate_only_for_its_own_name_and_address(lab):
+    agent = lab.agents()[0]
+    (address,) = (a["address"] for a in lab.get("node", agent)["status"]["addresses"] if a["type"] == "InternalIP")
+    pki, curl = "/var/lib/kubelet/pki", "curl --silent --show-error --cacert /etc/kubernetes/pki/ca.crt"
+    assert lab.shell(lab.masters()[0], f"{curl} https://{address}:10250/pods") == "Unauthorized"
+    lab.shell(agent, "curl --silent http://127.0.0.1:10255/", ok=False)
+    requests = {"own": f"DNS:{agent},IP:{address}", "address": f"DNS:{agent},IP:10.0.0.1", "name": "DNS:kubernetes"}
+    for name, names in requests.items():
+        make = f"openssl req -new -key {pki}/kubelet-server-current.pem -subj /O=system:nodes/CN=system:node:{agent}"
+        spec = {
+            "request": lab.shell(agent, f"{make} -addext subjectAltName={names} | base64 --wrap 0"),
+            "signerName": "kubernetes.io/kubelet-serving",
+            "usages": ["digital signature", "server auth"],
+        }
+        item = {"apiVersion": "certificates.k8s.io/v1", "kind": "CertificateSigningRequest", "metadata": {"name": name}}
+        as_node = (f"--as=system:node:{agent}", "--as-group=system:nodes")
+        lab.kubectl("create", *as_node, "--validate=false", "--filename=-", stdin=json.dumps(item | {"spec": spec}))
+
+    def verdicts():
+        answers = [item["status"] for item in lab.get("certificatesigningrequests", *requests)["items"]]
+        assert all(answers)
+        return [answer["conditions"][0]["type"] for answer in answers]
+
+    assert eventually(verdicts, 60) == ["Approved", "Denied", "Denied"]
+
+
+def test_files_ssh_the_kernel_and_the_control_plane_are_hardened(lab):
+    master = lab.masters()[0]
+    for node in (master, lab.agents()[0]):
+        places = "/etc/kubernetes /var/lib/kubelet/pki /etc/containerd /etc/systemd/system/kubelet.service"
+        loose = lab.shell(node, f"find {places} -type f '(' -perm /077 -o ! -user root ')' -printf '%f\\n'").split()
+        assert set(loose) <= {"azure.json"}
+        settings = lab.shell(node, "mkdir -p /run/sshd && sshd -T").splitlines()
+        assert {"permitrootlogin no", "passwordauthentication no", "x11forwarding no"} <= set(settings)
+        assert lab.shell(node, "sysctl --values net.ipv4.conf.all.{accept,send}_redirects").split() == ["0", "0"]
+        lab.shell(node, "systemd-analyze verify /etc/systemd/system/{containerd,kubelet,kubewright-*}.service")
+    assert lab.shell(master, "stat --format %a /var/lib/etcddisk/data") == "700\n"
+    assert lab.shell(master, "grep --count -- --profiling=false /etc/kubernetes/manifests/kube-*").count(":1") == 3
+    lab.shell(master, 'grep --quiet \'"resource":"secrets"\' /var/log/kubeaudit/audit.log')
+
+
+def test_status_shows_every_machine_well(lab):
+    def with_a_snapshot():
+        status = json.loads(lab.run("status", "--json").stdout)
+        assert status["snapshot"] in snapshots(lab)
+        return status
+
+    status = eventually(with_a_snapshot, 90)
+    seen = [(machine["node"], machine["outcome"], machine["etcd"]) for machine in status["machines"]]
+    assert seen == [(name, "done", "healthy") for name in lab.masters()] + [
+        (name, "done", None) for name in lab.agents()
+    ]
+    assert all(machine["first_expiry"] > machine["step_time"] for machine in status["machines"])
+    assert status["snapshot_age_seconds"] is not None and status["faults"] == []
 
 
 def test_dns_does_not_hang_on_one_machine(lab):
@@ -136,27 +220,7 @@ def test_no_key_or_token_is_in_custom_data_output_or_unencrypted_state(lab):
     keys = lab.shell(lab.masters()[0], "for key in $(find /etc/kubernetes/pki -name '*.key'); do sed -n 5p $key; done")
     assert (len(secrets), len(keys.split())) == (1, 8)
     secrets.append(lab.shell(lab.masters()[0], "jq -j '..|.secret? // empty' /etc/kubernetes/pki/encryption.json"))
-    state = [path.read_text() for path in (lab.folder / "backend").rglob("*.json*") if not path.name.endswith(".attrs")]
-    logs = [
-        lab.shell(node, "cat /var/log/kubewright/* /var/log/cloud-init*.log") for node in lab.masters() + lab.agents()
-    ]
-    resources = lab.run("resources").stdout
-    assert "ciphertext" in "".join(state)
-    assert "ensure_download" in "".join(decodings(resources)), "the search must see inside custom data"
-    for text in [*state, *logs, resources, *lab.printed, lab.run("pulumi", "stack", "export").stdout]:
-        for view in decodings(text):
-            assert not [secret for secret in [*secrets, *keys.split(), "PRIVATE KEY-----"] if secret in view]
-
-
-def decodings(text, depth=3):
-    """The text, and whatever is packed in it as base64 or gzip."""
-    yield text
-    for run in set(re.findall(r"[A-Za-z0-9+/]{20,}={0,2}", text)) if depth else ():
-        if len(run) % 4 == 0:
-            raw = base64.b64decode(run)
-            yield from decodings(
-                (gzip.decompress(raw) if raw.startswith(b"\x1f\x8b\x08") else raw).decode("latin-1"), depth - 1
-            )
+    assert_no_leak(lab, [*secrets, *keys.split()])
 
 
 def test_a_secret_is_encrypted_in_etcd_and_every_master_reads_it(lab):

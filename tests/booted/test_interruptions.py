@@ -8,6 +8,7 @@ from contextlib import suppress
 import pytest
 
 from kubewright.lab.folder import LabFolder
+from kubewright.lab.processes import family
 from kubewright.lab.session import Lab
 from tests.support.cluster import assert_all_usable, voting_members, write_marker
 from tests.support.lab import eventually
@@ -52,16 +53,11 @@ def kill_at(lab, point):
         for line in process.stderr:
             lines.append(line)
             if point in line:
-                for pid in (*descendants(process.pid), process.pid):
+                for pid in family(process.pid):
                     with suppress(ProcessLookupError):
                         os.kill(pid, signal.SIGKILL)
                 return
     pytest.fail(f"The update ended before {point}:\n{''.join(lines[-40:])}")
-
-
-def descendants(pid):
-    children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True, text=True).stdout.split()
-    return [found for child in map(int, children) for found in (child, *descendants(child))]
 
 
 def recover(lab):

@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from cryptography import x509
@@ -9,7 +10,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.session import Lab
-from tests.support.cluster import assert_all_usable, snapshots, voting_members, write_marker
+from tests.support.cluster import assert_all_usable, snapshots, start_pod, voting_members, write_marker
 from tests.support.lab import eventually
 from tests.support.models import pool
 
@@ -36,6 +37,35 @@ def assert_whole(lab, count=3):
     assert sorted(members) == lab.masters() and len(members) == count
     lab.get("configmap", "from-the-start")
     return members
+
+
+@pytest.mark.parametrize("fault", ["kill", "hang"])
+def test_programs_that_die_or_hang_come_back(lab, fault):
+    victims = dict(zip(lab.masters() + lab.agents(), ("etcd", "kube-apiserver", "kubelet", "containerd"), strict=True))
+
+    def process_ids():
+        return [lab.shell(node, f"pidof {name}.real || pidof {name}") for node, name in victims.items()]
+
+    before = process_ids()
+    for node, name in victims.items():
+        lab.run("fault", fault, node, name)
+
+    def all_are_new():
+        assert all(old != new for old, new in zip(before, process_ids(), strict=True))
+
+    eventually(all_are_new, 300)
+    lab.run("fault", "lift")
+    for master in lab.masters():
+        eventually(partial(lab.shell, master, "kubectl get --raw /readyz"))
+    assert_whole(lab)
+
+
+def test_the_cluster_comes_back_after_a_reboot_of_every_machine_at_once(lab):
+    before = assert_whole(lab)
+    lab.run("fault", "reboot")
+    eventually(lambda: start_pod(lab, "after-the-reboot", lab.agents()[0]))
+    assert assert_whole(lab) == before
+    eventually(lambda: lab.run("status"))
 
 
 def test_a_master_with_a_wiped_disk_rejoins_by_itself(lab):
@@ -74,7 +104,7 @@ def test_certificates_are_replaced_after_they_have_expired(lab):
                 master, f"cat >{PKI}/{name}.crt", stdin=expired(lab.shell(master, f"cat {PKI}/{name}.crt"), signer)
             )
     for master in lab.masters():
-        lab.shell(master, "kill -KILL $(pidof etcd.real)")
+        lab.run("fault", "kill", master, "etcd")
     lab.run("kubectl", "--request-timeout=5s", "get", "nodes", ok=False)
     before = lab.outputs()["certificateExpiry"]
     lab.up({"P.rotationProfile.certificateGeneration": 1})
@@ -131,3 +161,23 @@ def test_masters_go_from_three_to_five_to_three_to_one(lab):
         assert_whole(lab, count)
         assert len(lab.resources("Microsoft.Compute/disks")) == count
     lab.assert_settled()
+
+
+def test_a_resize_keeps_what_kubernetes_made_and_a_node_that_it_adds_joins(lab):
+    (old,) = lab.agents()
+    lab.run("fault", "kubernetes-writes")
+    (added,) = set(lab.agents()) - {old}
+    eventually(lambda: lab.kubectl("get", "--raw", f"/api/v1/nodes/{added}/proxy/healthz"))
+    lab.up({"M.vmSize": "Standard_D4s_v5", "A.count": 2})
+    assert_whole(lab, 1)
+    (master,) = lab.resources("Compute/virtualMachines")
+    assert master["properties"]["hardwareProfile"] == {"vmSize": "Standard_D4s_v5"}
+    assert len(master["properties"]["storageProfile"]["dataDisks"]) == 2 and lab.agents() == sorted([old, added])
+
+
+def test_an_edit_that_would_destroy_the_cluster_is_refused_and_a_destroy_finishes(lab):
+    since = len(lab.journal())
+    assert "clusterGeneration" in lab.up({"M.dnsPrefix": "another"}, ok=False).text
+    assert lab.journal(since) == [] and len(lab.resources("loadBalancers")) == 4
+    lab.run("pulumi", "destroy", "--yes", "--skip-preview")
+    assert lab.resources() == []

@@ -1,10 +1,10 @@
-"""Incident A's model on machines with Flatcar's traits, and incident D's on a cluster whose image has rotted."""
+"""Incident A's model on machines with Flatcar's traits, C's five masters, and D's cluster whose image has rotted."""
 
 import pytest
 
 from tests.support.cluster import assert_all_usable, in_pod, start_pod, voting_members
 from tests.support.lab import eventually
-from tests.support.models import migrated_incident, pool
+from tests.support.models import INCIDENT_SUBNETS, migrated_incident, pool
 
 pytestmark = [pytest.mark.booted, pytest.mark.long]
 
@@ -66,5 +66,19 @@ def test_incident_d_a_script_is_added_to_a_live_cluster_and_a_rerun_really_runs(
         new, kept = lab.agents()
         assert (kept, lab.shell(master, "cat /ran")) == (old, "$(a) `b`\n")
         assert lab.shell(new, "cat /ran /etc/own") == "$(a) `b`\n a \\ $b\n"
+    finally:
+        lab.destroy()
+
+
+def test_incident_c_boots_its_five_masters(new_booted_lab):
+    properties = migrated_incident("c")["properties"]
+    addons = properties["orchestratorProfile"]["kubernetesConfig"]["addons"]
+    addons[:] = [addon for addon in addons if addon["name"] != "cluster-autoscaler"]
+    lab = new_booted_lab({"properties": properties, "A.count": 0})
+    try:
+        lab.write_model()
+        lab.run("up", "--model", lab.model_file, *INCIDENT_SUBNETS)
+        assert len(assert_all_usable(lab)) == 5
+        assert sorted(voting_members(lab, lab.masters()[0])) == lab.masters()
     finally:
         lab.destroy()

@@ -5,7 +5,7 @@ setup() {
   mkdir -p "$BUNDLE"/{lib,actions}
   # The real entry point, but for the scratch root and the stubs.
   sed 's/^export ROOT=$//; s/ PATH=[^ ]*$//' "$LINUX/main.sh" >"$BUNDLE/main.sh"
-  cp "$LINUX/lib/steps.sh" "$BUNDLE/lib"
+  cp "$LINUX"/lib/{steps,redact,resume}.sh "$BUNDLE/lib"
 }
 
 # act BODY [STEP-SECONDS [TOTAL-SECONDS]]
@@ -44,4 +44,37 @@ act() {
 @test "a report fits Azure's 4 KB, keeps its head, and holds no token" {
   act 'step host Big; for _ in {1..50}; do printf "abcdef.0123456789abcdef %04000d\n" 1; done; fail "$(printf %09000d 1)" Next'
   [[ ${#output} -lt 4000 && $output == *"converge failed on"* && $output == *"[token]"* && $output != *0123456789abcdef* ]]
+}
+
+@test "a read-only path or a missing command ends a wait at once, in those words" {
+  act 'probe() { echo "mv: /opt/bin/a: Read-only file system"; return 1; }; step download A; wait_for it Wait probe'
+  [[ $status == 200 && $output == *"Cause: A path that must be written is read-only. mv: /opt/bin/a"* ]]
+  act 'step download A; no-such-program'
+  [[ $status == 200 && $output == *"Cause: The image lacks a command."*no-such-program* ]]
+}
+
+@test "a log ends with its outcome, and each step starts a line of it" {
+  act 'step host First; wait_for it Wait printf ok; step host Second; fail Broke Mend'
+  run cut --delimiter ' ' --fields 1,3- "$ROOT/var/log/kubewright/converge.log"
+  [[ $output == *$'ok\n== Second\n-- Failed with exit code 200: Broke' ]]
+}
+
+@test "only a run that has touched the node marks it as failed" {
+  act $'fail Broke Mend\n}\nconverge_has_failed() { touch "$ROOT/marked"'
+  [[ ! -e $ROOT/marked ]]
+  act $': >"$RUN/touched"; fail Broke Mend\n}\nconverge_has_failed() { touch "$ROOT/marked"'
+  [[ -e $ROOT/marked ]]
+}
+
+@test "the filter hides keys, tokens, passwords and signatures, and keeps the rest" {
+  run redact <<'END'
+-----BEGIN RSA PRIVATE KEY-----
+hidden
+-----END RSA PRIVATE KEY-----
+client-key-data: LS0tLS1CRUdJTiBhidden
+GET https://me:hidden@host/a?sv=1&sig=hidden&se=kept
+Authorization: Bearer hidden
+{"aadClientSecret": "hid\den hidden", "tenantId": "kept"} AccountKey=hidden --password=hidden kept
+END
+  [[ $output != *hidden* && $(grep --only-matching kept <<<"$output" | wc -l) == 3 ]]
 }

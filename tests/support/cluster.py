@@ -1,6 +1,7 @@
 """Questions to a booted cluster."""
 
 import json
+import shlex
 
 from kubewright.lab.azure.documents import CONTAINER, PRIVATE
 from kubewright.lab.azure.store import Store
@@ -29,7 +30,11 @@ def etcdctl(lab, master, *words):
     pki = "/etc/kubernetes/pki/etcd"
     tls = ["--cacert", f"{pki}/ca.crt", "--cert", f"{pki}/peer.crt", "--key", f"{pki}/peer.key"]
     command = ["etcdctl", "--endpoints", "https://127.0.0.1:2379", *tls, "--write-out", "json", *words]
-    return json.loads(lab.kubectl("--namespace", "kube-system", "exec", f"etcd-{master}", "--", *command))
+    listed = """ctr --namespace k8s.io containers list --quiet 'labels."io.kubernetes.container.name"==etcd'"""
+    running = f"ctr --namespace k8s.io tasks list | grep RUNNING | grep --only-matching --file <({listed})"
+    return json.loads(
+        lab.shell(master, f"ctr --namespace k8s.io tasks exec --exec-id $$ $({running}) {shlex.join(command)}")
+    )
 
 
 def voting_members(lab, master):

@@ -60,6 +60,24 @@ class LabDriver:
         self.write_model(changes)
         return self.run("up", "--model", self.model_file, *([] if self.boot else ["--no-boot"]), ok=ok)
 
+    def up_watching(self, actions, ok=True):
+        """Calls each action once, with the machine's name, at the first progress line that holds its key."""
+        waiting, lines = dict(actions), []
+        options = {"cwd": ROOT, "env": self.environment, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        with subprocess.Popen(self.command("up", "--model", self.model_file), text=True, **options) as process:
+            for line in process.stdout:
+                lines.append(line)
+                for key in [key for key in waiting if key in line]:
+                    waiting.pop(key)(line.split()[1])
+        process.text = "".join(lines)
+        self.printed.append(process.text)
+        assert ok is None or (process.returncode == 0) == ok, process.text[-6000:]
+        assert not waiting or not ok, f"No line had {list(waiting)}"
+        return process
+
+    def events(self):
+        return [json.loads(line) for line in (self.folder / "events.jsonl").read_text().splitlines()]
+
     def rerun(self, *flags, ok=True):
         return self.run("pulumi", "up", "--yes", "--skip-preview", *flags, ok=ok)
 

@@ -49,7 +49,7 @@ def start_guarded_workload(lab, name="guarded", replicas=REPLICAS, budget=BUDGET
 
 
 @contextmanager
-def under_load(lab, name):
+def under_load(lab, name, figure):
     """Afterwards every acknowledged write must be there, and the workload must never have been below its budget."""
     load, log = Load(lab.folder.parent / "writer.conf"), lab.folder.parent / f"{name}.jsonl"
     load.take_up_kubeconfig(lab)
@@ -68,4 +68,4 @@ def under_load(lab, name):
     stored = lab.kubectl("get", "configmaps", "--selector", f"load={name}", "--output", "name").split()
     assert {f"configmap/{write['name']}" for write in load.writes} <= set(stored)
     assert len(load.writes) > 20 and min(write["ready"] for write in load.writes if "ready" in write) >= BUDGET
-    print(f"{name}: {len(load.writes)} writes, the longest gap {load.longest_gap:.1f} s")
+    figure(f"The longest gap in writes: {name}", 15, load.longest_gap)

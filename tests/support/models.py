@@ -73,6 +73,11 @@ def warnings(changes):
     return {dotted(problem.path): problem for problem in reviewed(changes).warnings}
 
 
+# For a cluster that is updated many times, or where add-ons are beside the point.
+NO_ADDONS = [
+    {"name": name, "enabled": False}
+    for name in ("azuredisk-csi-driver", "azurefile-csi-driver", "azure-storage-classes", "metrics-server")
+]
 EXAMPLE_SUBNETS = ("--subnet", "masters=192.168.21.0/24", "--subnet", "agents=192.168.24.0/23")
 INCIDENT_SUBNETS = ("--subnet", "Kubernetes-Master=192.168.21.0/24", "--subnet", "Kubernetes=192.168.24.0/23")
 

@@ -178,6 +178,13 @@ class RunCommands(Handler):
         seconds = given.get("timeoutInSeconds") or 5400
         script = Script(document["name"], given["source"]["script"], "/bin/bash", environment, seconds)
         outcome = run_script(self.context, self.running_vm(document), script)
+        if outcome.is_lost:
+            # The handler never starts a script again, and its last status stays.
+            name = self.store.get(parent_of(document["id"]) or "")["name"]
+            message = (
+                f"Provisioning of VM extension {document['name']} on {name} has timed out: its script never reported."
+            )
+            raise AzureError(200, "VMExtensionProvisioningTimeout", message)
         return {
             "executionState": {0: "Succeeded", None: "TimedOut"}.get(outcome.exit_code, "Failed"),
             "output": outcome.output,

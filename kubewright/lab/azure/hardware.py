@@ -12,15 +12,17 @@ class Script:
     shell: str
     environment: Mapping[str, str]
     seconds: int
+    shows_progress: bool = True
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`exit_code` is None if the script ran out of time."""
+    """`exit_code` is None if the script ran out of time or was lost, with its machine or its guest agent."""
 
     exit_code: int | None
     output: str = ""
     error: str = ""
+    is_lost: bool = False
 
 
 class Hardware(Protocol):

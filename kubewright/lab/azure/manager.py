@@ -90,7 +90,7 @@ class ResourceManager:
         def finish() -> None:
             state = "Failed"
             try:
-                time.sleep(self.context.faults.delay())
+                time.sleep(self.context.faults.delay("slow-azure"))
                 handler.provision(new, old)
                 state = "Succeeded"
             except AzureError as error:

@@ -2,6 +2,7 @@
 
 import copy
 import gzip
+import re
 import string
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -57,6 +58,8 @@ class ScaleSets(Handler):
         )
         capacity, most = dig(new, "sku.capacity", -1), 100 if given.get("singlePlacementGroup", True) else 1000
         refuse_if(not 0 <= capacity <= most, "InvalidParameter", f"sku.capacity must be from 0 to {most}.")
+        budget = re.fullmatch(r"PT(\d+)M", dig(profile, "extensionProfile.extensionsTimeBudget", "PT90M"))
+        refuse_if(not budget or not 15 <= int(budget[1]) <= 120, "InvalidParameter", "A budget is 15 to 120 minutes.")
         extensions = dig(profile, "extensionProfile.extensions", [])
         refuse_if(len(extensions) > 1, "BadRequest", "Multiple VMExtensions per handler are not supported.")
         for extension in extensions:
@@ -168,7 +171,9 @@ class InstanceInterfaces(Handler):
 def _extension_view(outcome: Outcome) -> Document:
     streams = f"\n[stdout]\n{outcome.output}\n[stderr]\n{outcome.error}"
     status = {"code": "ProvisioningState/succeeded", "level": "Info", "message": f"Enable succeeded: {streams}"}
-    if outcome.exit_code != 0:
+    if outcome.is_lost:
+        status = {"code": "ProvisioningState/transitioning", "level": "Info", "message": "Enable in progress"}
+    elif outcome.exit_code != 0:
         cause = f"Enable failed: failed to execute command: command terminated with exit status={outcome.exit_code}"
         status = {"code": "ProvisioningState/failed/0", "level": "Error", "message": cause + streams}
     return {"statuses": [status]}

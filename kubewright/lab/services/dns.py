@@ -9,6 +9,7 @@ from .. import cloud
 from ..azure import documents as kinds
 from ..azure.documents import dig
 from ..azure.store import Store
+from ..faults import Faults
 from .registry import REGISTRY_SUFFIX
 
 
@@ -27,7 +28,7 @@ def known_names(store: Store) -> dict[str, str]:
     return names
 
 
-def start_dns(store: Store, address: str) -> socketserver.UDPServer:
+def start_dns(store: Store, faults: Faults, address: str) -> socketserver.UDPServer:
     """It listens in the calling thread's network namespace."""
 
     class Handler(socketserver.BaseRequestHandler):
@@ -38,7 +39,9 @@ def start_dns(store: Store, address: str) -> socketserver.UDPServer:
             except DNSError:
                 return
             reply, found = query.reply(), known_names(store).get(str(query.q.qname).lower().rstrip("."))
-            if found is None:
+            if faults.applies("broken-dns", str(query.q.qname).lower()):
+                reply.header.rcode = RCODE.SERVFAIL
+            elif found is None:
                 reply.header.rcode = RCODE.NXDOMAIN
             elif query.q.qtype == QTYPE.A:
                 reply.add_answer(RR(query.q.qname, rdata=A(found), ttl=10))

@@ -25,6 +25,11 @@ def answer_metadata(store: Store, vnet_id: str, request: Request) -> Response:
     return json_response(404, {"error": "Not found"})
 
 
+def answer_host(request: Request) -> Response:
+    """The host endpoint, which on Azure hands any caller on a VM that VM's protected settings."""
+    return Response(200, f"The lab's host endpoint, asked by {request.client}.\n".encode())
+
+
 def _instance(port: Port) -> Document:
     machine = port.machine
     compute = {

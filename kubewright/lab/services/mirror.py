@@ -8,6 +8,7 @@ from ..faults import Faults
 from ..folder import LabFolder, read_json
 from ..supply.addon_charts import ChartShelf
 from ..supply.cache import blob_path
+from .outages import refusal
 from .web import Request, Response
 
 _CHART = (
@@ -19,6 +20,8 @@ _NOT_FOUND = Response(404)
 
 def answer_mirror(folder: LabFolder, request: Request) -> Response:
     faults = Faults(folder)
+    if outage := refusal(faults, "mirror"):
+        return outage
     if faults.applies("missing-download", request.path):
         return _NOT_FOUND
     indexes = [read_json(Path(path), None) for path in read_json(folder.settings, {}).get("mirrors", {}).values()]

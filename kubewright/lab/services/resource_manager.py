@@ -14,6 +14,7 @@ from ..azure.documents import PRIVATE, Document, is_within, references, type_of
 from ..azure.errors import AzureError, not_modelled, refuse_if
 from ..azure.manager import Finish, ResourceManager
 from ..azure.roles import is_allowed
+from .run_action import OPERATIONS, RunActions
 from .tokens import caller
 from .web import Request, Response, json_response
 
@@ -27,19 +28,20 @@ _LINKED_VERBS = {
 }
 
 
-def answer_resource_manager(manager: ResourceManager, request: Request) -> Response:
+def answer_resource_manager(manager: ResourceManager, actions: RunActions, request: Request) -> Response:
     try:
         principal = caller(request, cloud.RESOURCE_MANAGER_AUDIENCE)
         if principal is None:
             raise AzureError(401, "InvalidAuthenticationToken", "The access token is missing, or for another audience.")
         refuse_if("api-version" not in request.query, "MissingApiVersionParameter", "api-version is required.")
-        return _Call(manager, request, principal).answer()
+        return _Call(manager, actions, request, principal).answer()
     except AzureError as error:
         return json_response(error.status, {"error": {"code": error.code, "message": error.message}})
 
 
 class _Call:
-    def __init__(self, manager: ResourceManager, request: Request, principal: str) -> None:
+    def __init__(self, manager: ResourceManager, actions: RunActions, request: Request, principal: str) -> None:
+        self._actions = actions
         self._manager = manager
         self._request = request
         self._principal = principal
@@ -47,6 +49,8 @@ class _Call:
 
     def answer(self) -> Response:
         method = self._request.method
+        if method == "GET" and self._path.startswith(f"{OPERATIONS}/"):
+            return self._actions.answer(self._path.rpartition("/")[2])
         if method == "GET":
             return self._read()
         if method in ("PUT", "PATCH"):
@@ -54,9 +58,13 @@ class _Call:
         if method == "DELETE":
             self._authorize(self._path, "delete")
             return self._accept([self._manager.begin_delete(self._path)])
-        scale_set, _, verb = self._path.rpartition("/")
-        if method == "POST" and type_of(scale_set).lower() == kinds.SCALE_SET.lower() and verb in ("delete", "start"):
-            return self._act_on_instances(scale_set, verb)
+        subject, _, verb = self._path.rpartition("/")
+        kind = type_of(subject).lower() if method == "POST" else ""
+        if kind == kinds.SCALE_SET.lower() and verb in ("delete", "start"):
+            return self._act_on_instances(subject, verb)
+        if kind in (kinds.VM.lower(), kinds.INSTANCE.lower()) and verb == "runCommand":
+            self._authorize(subject, "runCommand/action")
+            return self._actions.begin(subject, self._body())
         raise not_modelled(f"{method} on {type_of(self._path)}")
 
     def _read(self) -> Response:
@@ -109,7 +117,7 @@ class _Call:
 
     def _authorize(self, scope: str, verb: str, code: str = "AuthorizationFailed") -> None:
         action = f"{type_of(scope)}/{verb}"
-        allowed = is_allowed(self._manager.store, self._principal, action, scope)
+        allowed = self._principal == cloud.OPERATOR or is_allowed(self._manager.store, self._principal, action, scope)
         refuse_if(not allowed, code, f"The client '{self._principal}' may not perform '{action}' over '{scope}'.", 403)
 
     def _accept(self, operations: Sequence[Finish]) -> Response:

@@ -5,7 +5,6 @@ As on Azure there is no shared segment. The fabric answers every ARP request, an
 
 import threading
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from socketserver import BaseServer
 
@@ -14,8 +13,10 @@ from ..azure.network import vnet_ranges
 from ..azure.store import Store
 from ..azure.topology import BalancingRule, Port, balancing_rules, ports
 from ..commands import run
+from ..faults import Faults
 from ..services.dns import start_dns
-from ..services.metadata import answer_metadata
+from ..services.metadata import answer_host, answer_metadata
+from ..services.outages import refusal
 from ..services.proxy import listening_proxy, serve
 from ..services.web import start_web_server
 from .firewall import UPLINK, ruleset
@@ -29,7 +30,7 @@ _GATEWAY, _MACHINE, _UPLINK_END = "fe80::1234:5678:9abc", "fe80::2", "fe80::1"
 
 
 class Fabric:
-    def __init__(self, store: Store, vnet_id: str) -> None:
+    def __init__(self, store: Store, faults: Faults, vnet_id: str) -> None:
         self._store = store
         self._vnet_id = vnet_id
         self._name = vnet_namespace(vnet_id)
@@ -61,9 +62,14 @@ class Fabric:
         with entered(self._name):
             make_router()
             self._servers: list[BaseServer] = [
-                start_dns(store, cloud.HOST_ADDRESS),
-                start_dns(store, surroundings.PEERED_ADDRESS),
-                start_web_server(cloud.METADATA_ADDRESS, 80, partial(answer_metadata, store, vnet_id)),
+                start_dns(store, faults, cloud.HOST_ADDRESS),
+                start_dns(store, faults, surroundings.PEERED_ADDRESS),
+                start_web_server(
+                    cloud.METADATA_ADDRESS,
+                    80,
+                    lambda asked: refusal(faults, "metadata") or answer_metadata(store, vnet_id, asked),
+                ),
+                *(start_web_server(cloud.HOST_ADDRESS, port, answer_host) for port in (80, 32526)),
             ]
             proxy = listening_proxy(store, surroundings.PEERED_ADDRESS)
         # Served from outside the VNet, so that it has the way out that the VNet may lack.

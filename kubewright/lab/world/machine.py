@@ -13,11 +13,13 @@ from pathlib import Path
 from ..azure.errors import AzureError
 from ..azure.topology import Port
 from ..commands import run
+from ..faults import Faults
 from ..processes import first_child
 from ..supply.flatcar import ensure_flatcar
 from .cgroups import LabCgroups
 from .disks import Disks
 from .fabric import Fabric
+from .guest import GuestAgent
 from .namespaces import ip, short_name
 from .provisioning import PROVISIONED, is_flatcar, provision
 
@@ -34,6 +36,7 @@ class Site:
     logs: Path
     disks: Disks
     cgroups: LabCgroups
+    faults: Faults
 
 
 class Machine:
@@ -58,6 +61,7 @@ class Machine:
             self._process = self._spawn(folder, data_disks)
             stack.callback(self._power_off)
             self.leader = self._wait_for_provisioning()
+            self.agent = GuestAgent(self.leader)
             self._undo = stack.pop_all()
         threading.Thread(target=self._watch, args=(on_reboot,), daemon=True).start()
 
@@ -84,7 +88,7 @@ class Machine:
         )
         self._mount(folder / "root", "--types", "overlay", "-o", layers, "overlay")
         if not (folder / "root" / PROVISIONED).exists():
-            provision(folder / "root", port)
+            provision(folder / "root", port, self._site.faults.delay("slow-cloud-init"))
         return folder
 
     def _mount(self, target: Path, *arguments: str | Path) -> None:
@@ -104,7 +108,12 @@ class Machine:
             # An overlay cannot hold the upper layer of another.
             *(f"--bind={folder}/disk/{name}:/var/lib/{name}" for name in ("containerd", "kubelet")),
             *(f"--bind={device}:/dev/{names[lun]}" for lun, device in data_disks.items()),
-            *("/bin/bash", "/usr/lib/kubewright-lab/init.sh", *(f"{lun}:{name}" for lun, name in names.items())),
+            *(
+                "/bin/bash",
+                "/usr/lib/kubewright-lab/init.sh",
+                str(self._site.faults.delay("late-disk") if names else 0),
+            ),
+            *(f"{lun}:{name}" for lun, name in names.items()),
         ]
         enter = 'while [ "$1" != -- ]; do echo 0 >"$1" || exit; shift; done; shift; exec "$@"'
         environment = {"PATH": os.environ["PATH"], "SYSTEMD_SECCOMP": "0", "SYSTEMD_NSPAWN_API_VFS_WRITABLE": "network"}

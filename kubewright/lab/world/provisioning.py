@@ -37,11 +37,13 @@ def is_flatcar(machine: Document) -> bool:
     return publisher_of(machine) == "kinvolk" if publisher_of(machine) else custom_data(machine).startswith(b"{")
 
 
-def provision(root: Path, port: Port) -> None:
+def provision(root: Path, port: Port, delay: float) -> None:
     machine = port.machine
     resolver = f"[Resolve]\nDNS={' '.join(port.dns_servers)}\nFallbackDNS=\nLLMNR=no\nMulticastDNS=no\n"
     files = {"etc/systemd/resolved.conf.d/lab.conf": resolver.encode(), "etc/hosts": _HOSTS}
     files |= _for_ignition(machine) if is_flatcar(machine) else _for_cloud_init(machine)
+    if delay:
+        files["etc/cloud/cloud.cfg.d/92-slow.cfg"] = json.dumps({"bootcmd": [["sleep", str(delay)]]}).encode()
     shutil.copytree(GUEST_FILES / "image", root, dirs_exist_ok=True, copy_function=shutil.copyfile)
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """Keeps machines, disks and networks in line with the resources."""
 
 import threading
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,13 +14,13 @@ from ..azure.hardware import Outcome, Script
 from ..azure.store import Store
 from ..azure.topology import port_of
 from ..errors import LabError
+from ..faults import Faults
 from ..folder import LabFolder
 from ..operations import node_name
 from ..progress import announce
 from .cgroups import LabCgroups
 from .disks import Disks
 from .fabric import Fabric
-from .guest import run_in_machine
 from .machine import Machine, Site
 from .provisioning import custom_data, refuse_foreign_endpoints, written_documents
 
@@ -28,7 +29,9 @@ class World:
     def __init__(self, folder: LabFolder, store: Store, image: Path) -> None:
         self._folder = folder
         self._store = store
-        self._site = Site(image, folder.root / "consoles", Disks(folder.root / "disks"), LabCgroups(folder))
+        self._site = Site(
+            image, folder.root / "consoles", Disks(folder.root / "disks"), LabCgroups(folder), Faults(folder)
+        )
         self._site.logs.mkdir(exist_ok=True)
         self._network_lock = threading.Lock()
         self._fabrics: dict[str, Fabric] = {}
@@ -51,7 +54,7 @@ class World:
             for vnet_id in self._fabrics.keys() - wanted:
                 self._fabrics.pop(vnet_id).close()
             for vnet_id in wanted - self._fabrics.keys():
-                self._fabrics[vnet_id] = Fabric(self._store, vnet_id)
+                self._fabrics[vnet_id] = Fabric(self._store, self._site.faults, vnet_id)
             for fabric in self._fabrics.values():
                 fabric.sync()
 
@@ -96,14 +99,30 @@ class World:
             raise AzureError(
                 200, "VMAgentStatusCommunicationError", f"{node} has not reported the status of its agent."
             )
-        return run_in_machine(
-            machine.leader, script, lambda line: announce(self._folder, node, f"{script.name}: {line}")
-        )
+
+        def run_once(delay: float) -> Outcome:
+            time.sleep(delay)
+            return machine.agent.run(script, show)
+
+        def show(line: str) -> None:
+            if script.shows_progress:
+                announce(self._folder, node, f"{script.name}: {line}")
+
+        starts = (0, 1) if self._site.faults.applies("started-twice", f"{node}/{script.name}") else (0,)
+        with ThreadPoolExecutor() as pool:
+            outcomes = list(pool.map(run_once, starts))
+        return next((outcome for outcome in outcomes if outcome.exit_code != 0), outcomes[0])
+
+    def restart_agent(self, machine_id: str) -> None:
+        self._running(machine_id).agent.restart()
 
     def leader(self, machine_id: str) -> int:
         """The machine's first process, by its ID inside the seal."""
+        return self._running(machine_id).leader
+
+    def _running(self, machine_id: str) -> Machine:
         if machine := self._machines.get(machine_id.lower()):
-            return machine.leader
+            return machine
         raise LabError("That machine is not running. `kubewright lab fault start` starts it.")
 
     def _data_disks(self, machine: Document) -> dict[int, tuple[str, int]]:

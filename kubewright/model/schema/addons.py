@@ -107,6 +107,8 @@ class Addon(Section):
     """The text of a values file for the chart, over kubewright's own."""
     namespace: Namespace | None = None
     """Where an add-on of your own goes. kube-system if unset."""
+    pod_security_level: Literal["privileged", "baseline", "restricted"] | None = None
+    """The level of that namespace, if it must differ from the cluster's."""
 
 
 class Component(Section):

@@ -66,7 +66,7 @@ class IdentityKubernetesConfig(Section):
     publish_service_account_issuer: bool | None = None
     """Lets Entra ID verify service-account tokens, for workload identity. If unset, it follows that add-on."""
     pod_security_level: Literal["privileged", "baseline", "restricted"] | None = None
-    """The Pod Security level that is enforced in a namespace without a label of its own. `privileged` if unset."""
+    """The Pod Security level that is enforced in a namespace without a label of its own. `baseline` if unset."""
     enable_pod_security_policy: bool = False
     """Stands for `podSecurityLevel: baseline`, with a warning."""
 

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Run on each master in turn: brings it to this bundle's scripts, document and keys, from any earlier state.
 
+FAILED_LABEL=kubewright.io/failed
+
 converge() {
   prepare_node
   ensure_images
@@ -20,13 +22,28 @@ converge() {
   publish_issuer
   rewrite_secrets
   install_admin_kubeconfig
-  finish_node
   ensure_maintenance
+  finish_node
+  wait_for "the API server" "Read the log below." try_lift_failure_mark
 
   # The next master may be about to restart, or be the one that this update repairs.
   step etcd_health "Checking the other etcd members"
   wait_for "the other members" "Start or repair that master, and run \`pulumi up\` again." \
     members_are_healthy "$(doc .self.address)" "$(doc .next)"
+}
+
+# The master goes on serving, since the cluster may depend on it. A refusal for another member's sake is not its fault.
+converge_has_failed() {
+  [[ $(<"$RUN/code") != "${EXIT_CODES[etcd_health]}" && -e $KUBECONFIG ]] || return 0
+  kubectl --request-timeout 2s patch node "$(doc .self.name)" --type merge \
+    --patch "{\"metadata\": {\"labels\": {\"$FAILED_LABEL\": \"$(<"$RUN/code")\"}}, \"spec\": {\"unschedulable\": true}}"
+}
+
+try_lift_failure_mark() {
+  local marked
+  marked=$(kube get nodes --selector "$FAILED_LABEL,kubernetes.io/hostname=$(doc .self.name)" --output name) || return
+  [[ -z $marked ]] || kube patch "$marked" --type merge \
+    --patch "{\"metadata\": {\"labels\": {\"$FAILED_LABEL\": null}}, \"spec\": {\"unschedulable\": null}}"
 }
 
 mount_etcd_disk() {
@@ -84,12 +101,17 @@ ensure_etcd() {
   # The kubelet starts with this certificate, and at once asks for one that it renews by itself.
   new_kubeconfig kubelet
   write_file /etc/kubernetes/bootstrap-kubelet.conf 600 <"$RUN/kubelet.conf"
+  if ! manifest_is_current etcd && [[ -e $MANIFESTS/etcd.yaml ]] && kubelet_answers; then
+    # It leaves the load balancers first, so that no call meets an API server without its etcd.
+    stop_static_pod kube-apiserver
+  fi
   ensure_etcd_manifest
   forget_untrusted_kubelet
   if [[ -e /etc/kubernetes/kubelet.conf ]]; then embed_authorities /etc/kubernetes/kubelet.conf; fi
   kubelet_answers || ensure_kubelet
   step etcd_start "Starting etcd" pod_log etcd
-  wait_for "etcd to vote" "Read its log below." try_become_voter
+  wait_for "etcd to vote" "Read its log below." static_pod_is_up etcd
+  refuse_peer_mismatch
 }
 
 ensure_control_plane() {
@@ -97,9 +119,9 @@ ensure_control_plane() {
   step control_plane "Starting the API server" pod_log kube-apiserver
   new_kubeconfig super-admin
   ensure_control_plane_manifests
-  wait_for "the API server" "Read its log below, and check apiServerConfig." api_is_ready
+  wait_for "the API server" "Read its log below, and check apiServerConfig." static_pod_is_up kube-apiserver
   apply_file "$BUNDLE/manifests/access.json" --kubeconfig "$RUN/super-admin.conf"
-  for name in etcd "${CONTROL_PLANE[@]}"; do
+  for name in "${CONTROL_PLANE[@]:1}"; do
     step control_plane "Checking $name" pod_log "$name"
     wait_for "$name" "Read its log below, and check the flags that the model gives it." static_pod_is_up "$name"
   done
@@ -114,7 +136,7 @@ install_admin_kubeconfig() {
 
 ensure_maintenance() {
   local kept=/opt/kubewright/current
-  step service "Starting the maintenance timer"
+  step service "Starting the master's own services"
   rm -rf "$kept.new"
   mkdir "$kept.new"
   cp --recursive "$BUNDLE"/{main.sh,early.env,node.json,actions,lib,kubeadm} "$kept.new"
@@ -122,4 +144,5 @@ ensure_maintenance() {
   rm -rf "$kept"
   mv "$kept.new" "$kept"
   systemctl enable --quiet --now kubewright-maintain.timer
+  ensure_service kubewright-approve "$kept"/{node.json,early.env,actions/approve.sh,lib/*.sh}
 }

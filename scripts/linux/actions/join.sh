@@ -12,16 +12,28 @@ join() {
   ensure_host_entry "$(doc .api.address)" "$(doc .api.name)"
 
   step api "Reaching the API server"
-  wait_for "the internal load balancer" "Check that a master is running, and that no rule blocks port 6443." api_get /readyz
+  wait_for "the internal load balancer" "Check that a master is running, and that no rule blocks port 6443." api_call /readyz
 
   ensure_kubelet
   step kubelet "Joining the cluster" unit_log kubelet
   wait_for "the kubelet to register" "Read its log below." \
-    api_get "/api/v1/nodes/$name" --cert "$KUBELET_CERTIFICATE" --key "$KUBELET_CERTIFICATE"
+    api_call "/api/v1/nodes/$name" --cert "$KUBELET_CERTIFICATE" --key "$KUBELET_CERTIFICATE"
   finish_node
 }
 
-api_get() {
+# The node would otherwise stay Ready, and take pods, though its set-up never ended.
+join_has_failed() {
+  local patch
+  systemctl disable --quiet --now kubelet
+  [[ -e $KUBELET_CERTIFICATE ]] || return 0
+  patch=$(jq --null-input --arg step "$(<"$RUN/step")" \
+    '{status: {conditions: [{type: "Ready", status: "False", reason: "JoinFailed", message: "Failed at: \($step)"}]}}')
+  api_call "/api/v1/nodes/$(sed --quiet 's/^NODE_NAME=//p' /etc/kubernetes/kubelet.env)/status" --request PATCH \
+    --header 'Content-Type: application/strategic-merge-patch+json' --data-binary "$patch" \
+    --cert "$KUBELET_CERTIFICATE" --key "$KUBELET_CERTIFICATE"
+}
+
+api_call() {
   curl --silent --show-error --fail --max-time 10 --noproxy '*' --output /dev/null \
     --cacert /etc/kubernetes/pki/ca.crt "${@:2}" "$(doc .api.url)$1"
 }

@@ -10,15 +10,11 @@ maintain() {
   set_deadline 45
   if [[ $(disk_state) == empty ]]; then
     rejoin
-  elif doc '.backup.minutes > 0' >/dev/null && is_leader; then
+  elif doc '.backup.minutes > 0' >/dev/null && is_etcd_leader; then
     trust_extra_certificates
     wait_for "blob storage" "$AZURE_ADVICE" try_list_snapshots
     if snapshot_is_due; then take_snapshot scheduled "$(doc .self.address)"; fi
   fi
-}
-
-is_leader() {
-  etcd_call "$(doc .self.address)" v3/maintenance/status '{}' && jq --exit-status '.leader == .header.member_id' "$RUN/etcd"
 }
 
 # Only in place of this master's own lost member, and only beside a quorum. All else is for `pulumi up`.

@@ -46,8 +46,16 @@ retire() {
   apply_initial_manifest
   step nodes "Checking the masters" unready_system_pods
   wait_for "the masters" "Start any master that is stopped, or read the log below." masters_are_usable
+  step kubelet "Checking the kubelets' serving certificates" unanswered_requests
+  wait_for "the kubelets" "Check that no rule blocks port 10250, and read \`journalctl -u kubewright-approve\` on the masters." \
+    kubelets_are_reachable
   check_system_pods
   tidy_after_windows_pools
+}
+
+unanswered_requests() {
+  tail -n 3 "$LOG_DIR/approve.log"
+  kube get certificatesigningrequests --no-headers | grep --invert-match Issued | tail -n 4
 }
 
 grow_pool() {

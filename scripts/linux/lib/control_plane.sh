@@ -47,7 +47,7 @@ control_plane_is_current() {
 }
 
 write_digest_patch() {
-  jq --null-input --arg digest "sha256-$(pod_digest "$1")" '{metadata: {annotations: {"kubewright.io/digest": $digest}}}' |
+  jq --null-input --arg digest "sha256-$(pod_digest "$1")" '{metadata: {labels: {"kubewright.io/digest": $digest}}}' |
     write_file "/etc/kubernetes/patches/$1+merge.json" 600
 }
 
@@ -73,22 +73,4 @@ ensure_control_plane_manifests() {
   done
   for name in "${CONTROL_PLANE[@]}"; do write_digest_patch "$name"; done
   kubeadm_phase control-plane all
-}
-
-api_is_ready() {
-  kube --kubeconfig "$RUN/super-admin.conf" get --raw /readyz
-}
-
-# static_pod_is_up NAME: the API shows a static pod only once the kubelet runs that version of it.
-static_pod_is_up() {
-  kube get pod --namespace kube-system "$1-$(doc .self.name)" --output json >"$RUN/pod" || return
-  jq --exit-status --arg digest "sha256-$(pod_digest "$1")" '.metadata.annotations["kubewright.io/digest"] == $digest
-    and .status.containerStatuses[0].state.running != null' "$RUN/pod" >/dev/null || { echo "$1 is not running." && return 1; }
-  case $1 in
-    etcd) etcd_is_healthy "$(doc .self.address)" ;;
-    kube-apiserver) api_is_ready ;;
-    # These serve a certificate of their own making, on loopback.
-    *) curl --silent --show-error --fail --insecure --max-time 5 --noproxy '*' --output /dev/null \
-      "https://127.0.0.1:$(jq '.spec.containers[0] | .ports[0].containerPort // .livenessProbe.httpGet.port' "$RUN/pod")/healthz" ;;
-  esac
 }

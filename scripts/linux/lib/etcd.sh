@@ -36,6 +36,10 @@ etcd_is_healthy() {
   etcd_call "$1" v3/kv/range '{"key": "aGVhbHRo"}'
 }
 
+is_etcd_leader() {
+  etcd_call "$(doc .self.address)" v3/maintenance/status '{}' && jq --exit-status '.leader == .header.member_id' "$RUN/etcd"
+}
+
 peer_addresses() {
   jq --raw-output '.self.name as $self | .masters[] | select(.name != $self).address' "$BUNDLE/node.json"
 }
@@ -67,8 +71,7 @@ disk_epoch() {
 
 # Stops this member, and keeps what data it has beside its place.
 set_data_aside() {
-  rm -f "$MANIFESTS/etcd.yaml"
-  wait_for "etcd to stop" "Restart this master." etcd_has_stopped
+  stop_static_pod etcd
   if [[ -e $ETCD_DATA ]]; then mv "$ETCD_DATA" "$ETCD_DISK/data-until-$(date -u +%Y%m%dT%H%M%S.%NZ)"; fi
   doc .epoch >"$ETCD_DISK/epoch"
   sync --file-system "$ETCD_DISK"
@@ -79,11 +82,6 @@ drop_stale_data() {
   rm -f "$MANIFESTS"/{kube-apiserver,kube-controller-manager,kube-scheduler}.yaml
   set_data_aside
   systemctl stop kubelet
-}
-
-etcd_has_stopped() {
-  ! ctr --namespace k8s.io tasks list | awk '$3 == "RUNNING" { print $1 }' |
-    grep --fixed-strings --file <(ctr --namespace k8s.io containers list --quiet 'labels."io.kubernetes.container.name"==etcd')
 }
 
 # Data of an earlier epoch, or of a member that the cluster has removed, is no longer this cluster's.
@@ -208,5 +206,22 @@ members_are_healthy() {
   for address in $(jq --raw-output --slurpfile node "$BUNDLE/node.json" '.[] | select(.isLearner | not).peerURLs[0]
     | capture("//(?<a>.*):").a | select(IN($node[0].exempt[], $ARGS.positional[]) | not)' "$RUN/members" --args "${@:2}"); do
     etcd_is_healthy "$address" || { echo "The etcd member at $address is not healthy." && return 1; }
+  done
+}
+
+# Neither heals, and either would leave a master that serves while it is cut off from the others.
+refuse_peer_mismatch() {
+  local own listed address
+  etcd_call "$(doc .self.address)" v3/cluster/member/list '{}' >/dev/null 2>&1 || return 0
+  own=$(jq --raw-output .header.cluster_id "$RUN/etcd")
+  listed=$(jq --raw-output '.header.member_id as $id | .members[] | select(.ID == $id).peerURLs[0]' "$RUN/etcd")
+  [[ ${listed:-$(own_peer_url)} == "$(own_peer_url)" ]] ||
+    fail "etcd has this member's peer address as $listed, but the master is at $(own_peer_url)." \
+      "Correct it with \`etcdctl member update\`. Beside a quorum, moving $ETCD_DATA away does so too." etcd_membership
+  for address in $(peer_addresses); do
+    etcd_call "$address" v3/cluster/member/list '{}' >/dev/null 2>&1 || continue
+    [[ $(jq --raw-output .header.cluster_id "$RUN/etcd") == "$own" ]] ||
+      fail "The etcd members at $(doc .self.address) and $address belong to different clusters." \
+        "Move $ETCD_DATA away on the master that has the wrong data, and it joins the others." etcd_membership
   done
 }

@@ -46,7 +46,11 @@ install_files() {
   local path mode
   find "$BUNDLE/files" -type f -printf '/%P\n' | sort >"$RUN/files"
   while read -r path; do
-    if [[ $(head -c 2 "$BUNDLE/files$path") == '#!' ]]; then mode=755; else mode=644; fi
+    case $(head -c 2 "$BUNDLE/files$path"):$path in
+      '#!:'*) mode=755 ;;
+      *:/etc/kubernetes/* | *:/etc/containerd/* | *:/etc/ssh/* | */kubelet.service) mode=600 ;;
+      *) mode=644 ;;
+    esac
     write_file "$path" "$mode" <"$BUNDLE/files$path"
   done <"$RUN/files"
   forget_unlisted files

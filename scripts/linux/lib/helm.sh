@@ -58,11 +58,10 @@ wrap_manifest() {
   jq --null-input --arg name "$1" '{apiVersion: "v2", name: $name, version: "0.0.0"}' >"$2/Chart.yaml"
 }
 
+# Applied under one owner, so that a label that the model no longer asks for goes.
 try_ensure_namespace() {
-  local found
-  found=$(kube get namespace "$(field "$1" .namespace)" --ignore-not-found --output name) || return
-  [[ -n $found ]] || field "$1" '{apiVersion: "v1", kind: "Namespace", metadata: {name: .namespace, labels: .namespaceLabels}}' |
-    kube create --filename -
+  field "$1" '{apiVersion: "v1", kind: "Namespace", metadata: {name: .namespace, labels: .namespaceLabels}}' |
+    kube apply --server-side --force-conflicts --field-manager "kubewright-$(field "$1" .name)" --filename -
 }
 
 # Helm itself would never upgrade a chart's CRDs.

@@ -33,7 +33,7 @@ run_hook() {
   chmod 700 "$script"
   [[ $(head -c 2 "$script") == '#!' ]] || shell=(bash)
   mapfile -d '' -t arguments < <(jq --join-output '.arguments[] + "\u0000"' <<<"$1")
-  (cd "$2" && umask 022 && exec "${shell[@]}" "$script" "${arguments[@]}") >"$log" 2>&1 </dev/null 3>&- 9>&- || status=$?
+  (cd "$2" && umask 022 && exec "${shell[@]}" "$script" "${arguments[@]}") >"$log" 2>&1 </dev/null 3>&- 8>&- 9>&- || status=$?
   ((status == 0)) || fail "The extension $name ended with status $status." "Read $log on that machine, and correct the script."
 }
 

@@ -3,7 +3,9 @@
 
 # Everything that a master and an agent do before their kubelet starts.
 prepare_node() {
+  ensure_resumption
   take_over_from_first_boot
+  : >"$RUN/touched"
   run_hooks before
   prepare_runtime
   step azure "Reading instance metadata"
@@ -20,6 +22,7 @@ finish_node() {
     jq .realm "$BUNDLE/secrets.json" | write_file /etc/kubewright/realm.json 600
   fi
   ensure_service kubewright-extras /opt/kubewright/boot/extras.sh
+  ensure_service kubewright-watch /opt/kubewright/boot/watch.sh
   run_hooks after
 }
 
@@ -40,6 +43,7 @@ configure_system() {
     cp /etc/systemd/journald.conf.d/kubewright.conf "$STATE/journald.applied"
   fi
   follow_host_clock
+  harden_sshd
 }
 
 # Azure's own images already do. With a closed network it is the only clock there is.

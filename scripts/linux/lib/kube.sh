@@ -48,6 +48,16 @@ masters_are_usable() {
   nodes_are_usable "${names[@]}"
 }
 
+# Through the API server, which verifies each one's certificate. $RUN/reached has those that need not be asked again.
+kubelets_are_reachable() {
+  observe_nodes && touch "$RUN/reached" || return
+  # shellcheck disable=SC2016
+  jq --raw-output 'to_entries[] | select(.value.fault == "").key' "$RUN/nodes" |
+    { grep --invert-match --line-regexp --fixed-strings --file "$RUN/reached" || true; } |
+    xargs --no-run-if-empty --max-args 1 --max-procs 8 sh -c 'said=$(kubectl --request-timeout 10s get --raw "/api/v1/nodes/$1/proxy/healthz" 2>&1) &&
+      echo "$1" >>"$0" || { echo "$1: $said"; exit 1; }' "$RUN/reached"
+}
+
 # Evidence for a node that does not become usable.
 unready_system_pods() {
   kube logs --namespace kube-system --selector component=cloud-controller-manager --tail 2

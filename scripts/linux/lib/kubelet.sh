@@ -14,7 +14,7 @@ configure_kubelet() {
     { sed '/^nameserver/d' "$ROOT$resolver" && echo "nameserver ${addresses#,}"; } | write_file /etc/kubernetes/resolv.conf 644
     resolver=/etc/kubernetes/resolv.conf
   fi
-  printf 'NODE_NAME=%s\nNODE_ADDRESS=%s\nRESOLVER=%s\n' "$1" "${addresses#,}" "$resolver" | write_file /etc/kubernetes/kubelet.env 644
+  printf 'NODE_NAME=%s\nNODE_ADDRESS=%s\nRESOLVER=%s\n' "$1" "${addresses#,}" "$resolver" | write_file /etc/kubernetes/kubelet.env 600
   (umask 022 && mkdir -p "$ROOT/etc/kubernetes/manifests")
 }
 
@@ -26,7 +26,8 @@ kubelet_is_healthy() {
   local restarts
   kubelet_answers && return
   restarts=$(systemctl show --property NRestarts --value kubelet)
-  ((restarts < 3)) || fail "The kubelet exits as soon as it starts." "Correct kubeletConfig, as its log below says."
+  ((restarts < 3)) || fail "The kubelet exits as soon as it starts: $(unit_log kubelet | grep --extended-regexp '"command failed"|^Error: ' |
+    tail -n 1 | cut -c 1-600)" "Correct kubeletConfig."
   return 1
 }
 

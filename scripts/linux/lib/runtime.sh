@@ -33,8 +33,8 @@ prepare_kernel() {
       *) false ;;
     esac || modprobe "$module" || fail "The kernel has no $module." "Use another image, or another kubeProxyMode."
   done <"$ROOT/etc/modules-load.d/kubewright.conf"
-  sysctl --quiet --load /etc/sysctl.d/99-kubewright.conf ||
-    fail "The kernel refused a setting." "Correct sysctldConfig."
+  sysctl --quiet --load /etc/sysctl.d/99-kubewright.conf 2>"$RUN/sysctl" ||
+    fail "The kernel refused a setting. $(grep --invert-match ignoring "$RUN/sysctl" | tail -n 3)" "Correct sysctldConfig."
 }
 
 remove_container() {

@@ -27,7 +27,8 @@ observe_instances() {
   jq --slurpfile nodes "$RUN/nodes" '
     map((.properties.osProfile.computerName | ascii_downcase) as $node | $nodes[0][$node] as $seen | {
       id: (.instanceId // .name), uid: .properties.vmId, node: $node,
-      fault: ($seen.fault // "has not joined"), retiring: ($seen.retiring // false),
+      fault: (if $seen.fault == "" and .properties.provisioningState == "Creating" then "is still being set up"
+        else $seen.fault // "has not joined" end), retiring: ($seen.retiring // false),
       evicted: any(.properties.instanceView.statuses[]?; .code == "PowerState/deallocated"),
       deleting: (.properties.provisioningState == "Deleting"),
       failure: (first(.properties.instanceView | (.extensions[]?.statuses[]?, .statuses[]?)

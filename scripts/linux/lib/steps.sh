@@ -34,7 +34,23 @@ fail() {
 fail_unexpectedly() {
   # A subshell's failure may be one that its caller expects.
   ((BASH_SUBSHELL == 0)) || exit "$1"
+  fail_if_machine_is_unfit "$LOG"
   fail "\`${2:0:200}\` ended with status $1." "Read the log below, lift the cause, and run \`pulumi up\` again."
+}
+
+# fail_if_machine_is_unfit OUTPUT: for the faults that any command can meet, and that no retry lifts.
+fail_if_machine_is_unfit() {
+  local line path
+  for path in "$ROOT"/{var/lib/kubewright,var/log,opt}; do
+    if (($(stat --file-system --format %a "$path" 2>/dev/null || echo 99) < 16)); then
+      fail "The disk that holds $path is full." "Free some space, or raise osDiskSizeGB." host
+    fi
+  done
+  line=$(tail -n 2 "$1" | grep --extended-regexp 'Read-only file system$|: command not found$' | tail -n 1) || return 0
+  case $line in
+    *system) fail "A path that must be written is read-only. ${line:0:400}" "Make it writable, or use another image." host ;;
+    *found) fail "The image lacks a command. ${line:0:400}" "Use an image that has it." host ;;
+  esac
 }
 
 set_deadline() {
@@ -51,11 +67,13 @@ wait_for() {
     if [[ $last != "$reason" ]]; then echo "waiting for $what: $last"; fi
     reason=$last
     [[ ! -e $RUN/cause ]] || exit 1
+    fail_if_machine_is_unfit "$RUN/attempt"
     ((SECONDS < DEADLINE)) || fail "Time ran out while waiting for $what. $(tail -n 5 "$RUN/attempt")" "$next"
     tries=$((tries + 1))
     sleep $((tries < 8 ? 1 : tries < 20 ? 3 : 10))
   done
-  cat "$RUN/attempt"
+  # Each step's line must start a line of the log.
+  awk 1 "$RUN/attempt"
   rm -f "$RUN/waiting" "$RUN/attempt"
 }
 
@@ -64,17 +82,21 @@ supervise() {
   local limit=$1 status=0
   shift
   RUN=$(mktemp -d "$ROOT/run/kubewright-run.XXXXXX")
-  export RUN
+  export RUN LOG=$LOG_DIR/$ACTION.log
   trap 'rm -rf "$RUN"' EXIT
-  mkdir -p "$LOG_DIR"
-  LOG=$LOG_DIR/$ACTION.log
-  [[ ! -e $LOG ]] || mv "$LOG" "$LOG.previous"
-  step host "Starting" 3>/dev/null >"$LOG"
+  : >"$RUN/started"
+  mv "$LOG" "$LOG.previous" 2>/dev/null || true
+  # A machine whose disk is full or read-only must still say so.
+  { mkdir -p "$LOG_DIR" && echo "kubewright $ACTION" >"$LOG"; } 2>/dev/null || LOG=$RUN/log
+  step host "Starting" 3>/dev/null >>"$LOG"
   timeout --kill-after=5 "$limit" "$@" 3>&1 >>"$LOG" 2>&1 </dev/null || status=$?
   if ((status == 0)); then
+    conclude Done
     echo "Done"
     return
   fi
+  # The machine is going down, which is no failure of this step.
+  [[ $(systemctl is-system-running 2>/dev/null) != stopping ]] || exit "$status"
   if [[ ! -e $RUN/cause ]]; then
     local cause="The script was stopped with status $status."
     if ((status == 124)); then cause="A command still ran after $limit seconds."; fi
@@ -82,7 +104,18 @@ supervise() {
     (fail "$cause" "Read the log below, and run \`pulumi up\` again.") || true
   fi
   report >&2
+  conclude "Failed with exit code $(<"$RUN/code"): $(head -n 1 "$RUN/cause")"
+  # Only a run that has touched this node says anything of it.
+  if [[ -e $RUN/touched ]] && declare -F "${ACTION}_has_failed" >/dev/null; then
+    "${ACTION}_has_failed" >>"$LOG" 2>&1 || true
+  fi
   exit "$(<"$RUN/code")"
+}
+
+# `kubewright status` reads this line.
+conclude() {
+  echo "-- $(date -u +%FT%TZ) $1" >>"$LOG" || true
+  if [[ -e $RUN/pending ]]; then rm -f "$(<"$RUN/pending")"; fi
 }
 
 # Azure returns only the last 4 KB.
@@ -100,10 +133,6 @@ report() {
       eval "$evidence" 2>&1 | tail -n 8 || true
     } | cut -c 1-260 | tail -c 1400
   } | redact
-}
-
-redact() {
-  sed -E 's/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/[token]/g; s/eyJ[A-Za-z0-9._-]{20,}/[token]/g'
 }
 
 unit_log() {

@@ -37,10 +37,16 @@ system_pods_are_sound() {
   return 1
 }
 
+# Such as by Pod Security Admission.
+refused_pods() {
+  kube get events --all-namespaces --field-selector reason=FailedCreate --sort-by .lastTimestamp --output json |
+    jq --raw-output '.items[-2:][].message'
+}
+
 # Evidence: the last words of the first container at fault.
 failing_system_pod() {
   local namespace pod container
-  read -r namespace pod container _ < <(grep 'restarts$' "$RUN/faults") || { unready_system_pods; return; }
+  read -r namespace pod container _ < <(grep 'restarts$' "$RUN/faults") || { refused_pods; unready_system_pods; return; }
   kube logs --namespace "$namespace" "$pod" --container "$container" --previous --tail 6
 }
 

@@ -13,11 +13,15 @@ any_certificate_has_expired() {
 
 # A master's kubelet may hold a certificate from a CA that is no longer trusted. It starts again from a new one.
 forget_untrusted_kubelet() {
-  local certificate=$KUBELET_PKI/kubelet-client-current.pem
-  [[ -e $certificate ]] || return 0
-  openssl verify -partial_chain -CAfile "$ROOT/etc/kubernetes/pki/ca.crt" "$certificate" >/dev/null 2>&1 && return
-  systemctl stop kubelet
-  rm -f "$KUBELET_PKI"/kubelet-client-* "$ROOT/etc/kubernetes/kubelet.conf"
+  local use certificate
+  for use in client server; do
+    certificate=$KUBELET_PKI/kubelet-$use-current.pem
+    [[ -e $certificate ]] || continue
+    openssl verify -partial_chain -CAfile "$ROOT/etc/kubernetes/pki/ca.crt" "$certificate" >/dev/null 2>&1 && continue
+    systemctl stop kubelet
+    rm -f "$KUBELET_PKI/kubelet-$use"-*
+    if [[ $use == client ]]; then rm -f "$ROOT/etc/kubernetes/kubelet.conf"; fi
+  done
 }
 
 try_read_trust() {

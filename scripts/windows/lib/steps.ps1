@@ -11,7 +11,12 @@ function Enter-Step([string] $Kind, [string] $Text, [string] $Evidence = '') {
     $Run.code = $ExitCodes[$Kind]
     $Run.step = $Text
     $Run.evidence = $Evidence
-    Write-Log "== $((Get-Date).ToUniversalTime().ToString('s'))Z $Text"
+    Write-Stamped '==' $Text
+}
+
+# `kubewright status` reads these lines.
+function Write-Stamped([string] $Mark, [string] $Text) {
+    Write-Log "$Mark $((Get-Date).ToUniversalTime().ToString('s'))Z $Text"
 }
 
 function Write-Log([string] $Text) {

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Usage: init.sh [LUN:DEVICE...]. A machine's first process: makes the container enough of a VM, and becomes systemd.
+# Usage: init.sh DISK-DELAY [LUN:DEVICE...]. A machine's first process: makes the container enough of a VM, and becomes systemd.
 set -eu
 
 while read -r _ target kind _; do
@@ -9,8 +9,8 @@ mount --make-rshared /
 
 # What Azure's udev rules would make.
 mkdir -p /dev/disk/azure/scsi1
-for disk in "$@"; do
-  ln -s "../../../${disk#*:}" "/dev/disk/azure/scsi1/lun${disk%:*}"
+for disk in "${@:2}"; do
+  sleep "$1" && ln -s "../../../${disk#*:}" "/dev/disk/azure/scsi1/lun${disk%:*}" &
 done
 
 # The kubelet reads the kernel's log, refuses swap and sets these six. None of that may reach the host.

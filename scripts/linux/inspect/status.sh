@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Sent by `kubewright status`, after lib/redact.sh. It needs nothing that a failed run may not have installed.
+
+last_step() {
+  local log
+  # shellcheck disable=SC2012
+  log=$(ls -t "$ROOT"/var/log/kubewright/{prepare,converge,admit,retire,join,preflight,rescue,equip}.log 2>/dev/null | head -n 1)
+  [[ -n $log ]] || return 0
+  echo "action $(basename "$log" .log)"
+  sed --quiet 's/^== /step /p' "$log" | tail -n 1
+  sed --quiet 's/^-- /ended /p' "$log" | tail -n 1
+  flock --nonblock --shared "$ROOT/run/kubewright.lock" true || echo "busy yes"
+}
+
+etcd_health() {
+  local pki=$ROOT/etc/kubernetes/pki
+  [[ -e $pki/etcd/ca.crt ]] || return 0
+  # Only a voting member of a quorum answers this read.
+  if curl --silent --fail --max-time 5 --noproxy '*' --output /dev/null --http1.1 --cacert "$pki/etcd/ca.crt" \
+    --cert "$pki/apiserver-etcd-client.crt" --key "$pki/apiserver-etcd-client.key" --data '{"key": "aGVhbHRo"}' \
+    https://127.0.0.1:2379/v3/kv/range; then echo "etcd healthy"; else echo "etcd unhealthy"; fi
+}
+
+certificates() {
+  local file
+  for file in "$ROOT"/etc/kubernetes/pki/{,etcd/}*.crt "$ROOT"/var/lib/kubelet/pki/kubelet-*-current.pem; do
+    [[ -e $file ]] || continue
+    echo "certificate $(date -u +%FT%TZ --date "$(openssl x509 -in "$file" -noout -enddate | cut -d = -f 2)") ${file##*/pki/}"
+  done
+}
+
+status() {
+  local kept=$ROOT/opt/kubewright/current
+  {
+    last_step
+    etcd_health
+    certificates
+    if curl --silent --fail --max-time 5 --noproxy '*' --output /dev/null http://127.0.0.1:10248/healthz; then
+      echo "kubelet healthy"
+    else
+      echo "kubelet unhealthy"
+    fi
+    if [[ -e $kept/actions/backups.sh ]]; then bash "$kept/main.sh" backups 2>/dev/null | grep '^snapshot'; fi
+  } | redact | cut -c 1-600
+}

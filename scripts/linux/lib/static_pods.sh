@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# The static pods as containerd sees them. The API's copies of them can be a minute and a half behind.
+
+# What a component says as it exits for a reason that no restart lifts, and what a passing fault says.
+HOPELESS='flag provided but not defined|"level":"fatal".*(mismatch|unequal|peerURLs|must include)'
+HOPELESS+='|("command failed" err=| F Error: ).*(invalid|unknown|unrecognized|must be|no such file|cannot be|not supported)'
+PASSING='dial tcp|deadline|timed out|forbidden|the server|x509'
+
+# containers LABEL=VALUE...
+containers() {
+  local filter='' pair
+  for pair in "$@"; do filter+=",labels.\"${pair%%=*}\"==\"${pair#*=}\""; done
+  ctr --namespace k8s.io containers list --quiet "${filter#,}"
+}
+
+any_is_running() {
+  local ids
+  ids=$(containers "$@") && [[ -n $ids ]] &&
+    ctr --namespace k8s.io tasks list | awk '$3 != "STOPPED" { print $1 }' | grep --fixed-strings "$ids" >/dev/null
+}
+
+# current_pod NAME: prints the UID of the pod that its manifest now asks for.
+current_pod() {
+  local sandbox
+  sandbox=$(containers "component=$1" "kubewright.io/digest=sha256-$(pod_digest "$1")" | head -n 1)
+  [[ -n $sandbox ]] && ctr --namespace k8s.io containers info "$sandbox" | jq --raw-output '.Labels["io.kubernetes.pod.uid"]'
+}
+
+stop_static_pod() {
+  rm -f "$MANIFESTS/$1.yaml"
+  wait_for "$1 to stop" "Restart this master." has_stopped "$1"
+}
+
+has_stopped() {
+  ctr version >/dev/null && ! any_is_running "io.kubernetes.container.name=$1" io.kubernetes.pod.namespace=kube-system
+}
+
+# static_pod_is_up NAME: it fails for good if that pod has exited during this run in a way that is hopeless.
+static_pod_is_up() {
+  local uid words
+  uid=$(current_pod "$1") || { echo "The kubelet has not started $1." && return 1; }
+  if any_is_running "io.kubernetes.container.name=$1" "io.kubernetes.pod.uid=$uid"; then
+    answers "$1"
+    return
+  fi
+  words=$(find "$ROOT"/var/log/pods/*_"$uid" -name '*.log' -newer "$RUN/started" -exec tail --quiet --lines 3 {} + 2>/dev/null |
+    grep --extended-regexp "$HOPELESS" | grep --invert-match --extended-regexp "$PASSING" | tail -n 1 | cut -d ' ' -f 4-)
+  [[ -z $words ]] || fail "$1 exits as soon as it starts: ${words:0:600}" "Correct its flags or files in the model."
+  echo "$1 is not running."
+  return 1
+}
+
+answers() {
+  local -A ports=([kube-controller-manager]=10257 [kube-scheduler]=10259)
+  case $1 in
+    etcd) try_become_voter ;;
+    kube-apiserver) kube --kubeconfig "$RUN/super-admin.conf" get --raw /readyz ;;
+    # These serve a certificate of their own making, on loopback.
+    *) curl --silent --show-error --fail --insecure --max-time 5 --noproxy '*' --output /dev/null \
+      "https://127.0.0.1:${ports[$1]}/healthz" ;;
+  esac
+}
