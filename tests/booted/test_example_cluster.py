@@ -22,6 +22,7 @@ from tests.support.cluster import (
 from tests.support.host import host_leftovers, host_settings, processes_naming
 from tests.support.lab import eventually
 from tests.support.leaks import assert_no_leak
+from tests.support.manual import PAGES, commands_of
 
 pytestmark = pytest.mark.booted
 
@@ -60,9 +61,20 @@ def test_up_shows_progress_for_each_machine_and_ends_with_the_nodes(lab):
         assert re.search(rf"^{node} +Ready", lab.first_up.stdout, re.MULTILINE)
 
 
+def test_the_commands_that_up_and_the_readme_suggest_work(lab):
+    suggested = [*lab.first_up.stderr.splitlines(), *commands_of(PAGES[0])]
+    commands = {line.strip() for line in suggested if re.match(" *kubewright lab (kubectl|exec)", line)}
+    outputs = [lab.run(*line.replace("NODE", lab.agents()[0]).split()[2:]).stdout for line in sorted(commands)]
+    assert len(outputs) == 3 and all(
+        word in text for word, text in zip(("kubelet", "coredns", "hello"), outputs, strict=True)
+    )
+
+
 def test_no_run_that_ended_was_started_again(lab):
     for node in lab.masters() + lab.agents():
-        lab.shell(node, "! compgen -G '/var/log/kubewright/[cj]*.previous' && ! test -e /var/lib/kubewright-pending.tar")
+        lab.shell(
+            node, "! compgen -G '/var/log/kubewright/[cj]*.previous' && ! test -e /var/lib/kubewright-pending.tar"
+        )
 
 
 def test_etcd_has_three_voting_members(lab):

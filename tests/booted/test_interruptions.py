@@ -12,7 +12,7 @@ from kubewright.lab.processes import family
 from kubewright.lab.session import Lab
 from tests.support.cluster import assert_all_usable, voting_members, write_marker
 from tests.support.lab import eventually
-from tests.support.models import ROOT
+from tests.support.models import NO_ADDONS, ROOT
 
 pytestmark = [pytest.mark.booted, pytest.mark.long]
 
@@ -26,7 +26,9 @@ POINTS = (
 
 
 def test_an_upgrade_that_is_killed_again_and_again_ends_in_a_healthy_cluster(new_booted_lab):
-    lab = new_booted_lab({"O.orchestratorVersion": "1.33.4", "A.count": 1, "K.bootstrapTimeoutSeconds": 240})
+    lab = new_booted_lab(
+        {"O.orchestratorVersion": "1.33.4", "A.count": 1, "K.addons": NO_ADDONS, "K.bootstrapTimeoutSeconds": 240}
+    )
     try:
         lab.up()
         write_marker(lab, "from-the-start")

@@ -12,7 +12,7 @@ from kubewright.lab.folder import LabFolder
 from kubewright.lab.session import Lab
 from tests.support.cluster import assert_all_usable, snapshots, start_pod, voting_members, write_marker
 from tests.support.lab import eventually
-from tests.support.models import pool
+from tests.support.models import NO_ADDONS, pool
 
 pytestmark = [pytest.mark.booted, pytest.mark.long]
 
@@ -22,7 +22,7 @@ PKI = "/etc/kubernetes/pki"
 @pytest.fixture(scope="module")
 def lab(new_booted_lab):
     settings = {"P.backupProfile": {"intervalMinutes": 1, "keep": 2}, "K.bootstrapTimeoutSeconds": 240}
-    lab = new_booted_lab(settings | {"P.agentPoolProfiles": [pool("general", 1)]})
+    lab = new_booted_lab(settings | {"P.agentPoolProfiles": [pool("general", 1)], "K.addons": NO_ADDONS})
     try:
         lab.up()
         write_marker(lab, "from-the-start")

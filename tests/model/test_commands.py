@@ -108,4 +108,4 @@ def test_aks_engines_examples_migrate_once_and_for_all(tmp_path):
         second = migrate_file(tmp_path / "m.json", None)
         assert (second.model, second.changes) == (first.model, []), file.name
         accepted += not first.remaining
-    assert accepted >= 50
+    assert accepted >= 115

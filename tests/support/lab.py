@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from kubewright.lab.azure.store import Store
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.seal import Seal
 
@@ -88,7 +89,7 @@ class LabDriver:
         return json.loads(self.run("pulumi", "stack", "output", "--json", "--show-secrets").stdout)
 
     def resources(self, kind=""):
-        return [item for item in json.loads(self.run("resources").stdout) if item["type"].endswith(kind)]
+        return [item for item in Store(LabFolder(self.folder)).as_received() if item["type"].endswith(kind)]
 
     def journal(self, since=0):
         return [json.loads(line) for line in self.run("journal").stdout.splitlines()][since:]

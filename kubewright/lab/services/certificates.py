@@ -4,7 +4,6 @@ import ssl
 from pathlib import Path
 
 from .. import cloud
-from ..plugins import tls
 from .registry import REGISTRY_SUFFIX
 
 _HOURS = 24 * 825
@@ -14,6 +13,9 @@ def ensure_certificates(folder: Path) -> str:
     """Returns the CA's certificate. Its key is not kept."""
     authority_path = folder / "ca.pem"
     if not authority_path.exists():
+        # It brings Pulumi's SDK along, which would double the time of every small command.
+        from ..plugins import tls
+
         authority_key, key = (tls.private_key({"algorithm": "ECDSA", "ecdsaCurve": "P256"})[1] for _ in range(2))
         _, authority = tls.self_signed_cert(
             {

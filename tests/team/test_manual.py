@@ -1,0 +1,87 @@
+"""The manual's links lead somewhere, and its commands exist and run."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from typer.main import get_command
+
+from kubewright.cli.main import app
+from tests.support import identities
+from tests.support.lab import KUBEWRIGHT, LabDriver
+from tests.support.manual import PAGES, commands_of
+from tests.support.models import EXAMPLE, ROOT
+
+# By their first words: what a lab without machines cannot run, and why or where it is run instead.
+ELSEWHERE = {
+    "make ": "CI's own command, and the steps of tests/booted/test_example_cluster.py",
+    ". .venv": "It only sets PATH",
+    "kubewright lab kubectl": "tests/booted/test_example_cluster.py",
+    "kubewright lab fault": "tests/booted/test_faults.py",
+    "kubewright lab charts": "tests/booted/test_helm.py",
+    "kubewright status": "tests/booted/test_faults.py",
+    "kubewright logs": "tests/booted/test_faults.py",
+    "kubectl ": "tests/booted/test_example_cluster.py",
+    "tools/check-subscription.sh": "tests/booted/test_subscription_checks.py",
+    "pip install": "tests/engine/test_package.py",
+    "az ": "It needs Azure",
+    "pulumi stack init": "A lab has one stack",
+    "pulumi config cp": "A lab has one stack",
+}
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_every_command_and_flag_that_is_named_exists():
+    spans = [span for page in PAGES for span in (*re.findall("`([^`\n]+)`", page.read_text()), *commands_of(page))]
+    named = [found[1].split() for span in spans if (found := re.match(r"kubewright ([a-z][^|>]*)", span))]
+    assert len(named) > 20
+    for words in named:
+        command = get_command(app)
+        while words and hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        if not command.context_settings.get("ignore_unknown_options"):
+            flags = {flag for parameter in command.params for flag in parameter.opts}
+            assert set(re.findall(r"--[a-z-]+", " ".join(words))) <= flags | {"--help"}, words
+
+
+@pytest.mark.engine
+def test_the_commands_run(tmp_path):
+    """In one shell for each page, where `pulumi` is the lab's."""
+    lab = LabDriver(tmp_path, changes=identities.AAD | {"M.count": 1, "K.publishServiceAccountIssuer": True})
+    lab.up()
+    environment = lab.environment | {"PATH": f"{KUBEWRIGHT.parent}:{os.environ['PATH']}"}
+    prelude = f'pulumi() {{ KUBEWRIGHT_LAB="{lab.folder}" kubewright lab pulumi "$@"; }}\nunset KUBEWRIGHT_LAB\n'
+    ran = 0
+    for page in PAGES:
+        lines = [line for line in commands_of(page) if not line.startswith(tuple(ELSEWHERE))]
+        # Without what is optional. Where a user is asked, the answer is given.
+        text = re.sub(r" \[--[^]]*\]| --kubeadm \S+", "", "\n".join(lines)).replace("pulumi up", "pulumi up --yes")
+        folder = tmp_path / page.stem
+        folder.mkdir()
+        for name in ("model.json", "kubernetes.json", "apimodel.json"):
+            shutil.copy(EXAMPLE, folder / name)
+        shutil.copy(ROOT / "apimodel.yaml", folder)
+        config = (lab.folder / "project/Pulumi.lab.yaml").read_bytes()
+        command = ["bash", "-euo", "pipefail", "-c", prelude + text]
+        result = subprocess.run(command, cwd=folder, env=environment, input="Typed-1n", capture_output=True, text=True)
+        assert result.returncode == 0, f"{page.name}:\n{text}\n{result.stderr[-2000:]}"
+        (lab.folder / "project/Pulumi.lab.yaml").write_bytes(config)
+        ran += len(lines)
+    assert ran > 10
