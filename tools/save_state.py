@@ -1,6 +1,8 @@
-"""Saves a lab without machines as tests/engine/states/format-N.tar.gz, which later releases must go on opening."""
+"""Saves a lab without machines as tests/engine/states/format-N.tar.xz, which later releases must go on opening."""
 
+import gzip
 import json
+import lzma
 import os
 import re
 import subprocess
@@ -46,4 +48,6 @@ def save(lab: Path) -> bytes:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        (ROOT / f"tests/engine/states/format-{RECORD_FORMAT}.tar.gz").write_bytes(save(Path(folder, "lab")))
+        # The scripts are in it many times, too far apart for gzip.
+        archive = lzma.compress(gzip.decompress(save(Path(folder, "lab"))))
+        (ROOT / f"tests/engine/states/format-{RECORD_FORMAT}.tar.xz").write_bytes(archive)

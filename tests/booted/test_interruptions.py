@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import pytest
 
+from kubewright.lab.cloud import CLIENT_ADDRESS
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.processes import family
 from kubewright.lab.session import Lab
@@ -30,7 +31,8 @@ def test_an_upgrade_that_is_killed_again_and_again_ends_in_a_healthy_cluster(new
         {"O.orchestratorVersion": "1.33.4", "A.count": 1, "K.addons": NO_ADDONS, "K.bootstrapTimeoutSeconds": 240}
     )
     try:
-        lab.up()
+        # Agents would be shut out if they called the public address.
+        lab.up({"K.apiServerAuthorizedRanges": [CLIENT_ADDRESS]})
         write_marker(lab, "from-the-start")
         members = voting_members(lab, lab.masters()[0])
         lab.write_model({"O.orchestratorVersion": "1.34.3"})

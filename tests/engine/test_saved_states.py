@@ -14,9 +14,10 @@ pytestmark = pytest.mark.engine
 
 @pytest.mark.parametrize("version", range(1, RECORD_FORMAT + 1))
 def test_a_saved_stack_previews_with_no_replacement(tmp_path, version):
-    with tarfile.open(Path(__file__).with_name("states") / f"format-{version}.tar.gz") as archive:
+    with tarfile.open(Path(__file__).with_name("states") / f"format-{version}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     lab = LabDriver(tmp_path)
+    lab.run("pulumi", "stack", "select", "lab")
     text = lab.run("preview", "--model", lab.model_file).stdout
     assert int(re.search(r"(\d+) unchanged", text)[1]) > 80
     # Leaf certificates are renewed as they age.

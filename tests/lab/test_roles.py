@@ -11,6 +11,7 @@ from kubewright.lab.azure import roles
 from kubewright.lab.services.blobs import answer_blobs
 from kubewright.lab.services.metadata import answer_metadata
 from kubewright.lab.services.resource_manager import answer_resource_manager
+from kubewright.lab.services.run_action import RunActions
 from kubewright.lab.services.tokens import issue_token
 from kubewright.lab.services.web import Request
 from tests.lab.azure_fixture import GROUP, NETWORK, SUBNET, VNET, refusal
@@ -42,7 +43,9 @@ def request(method, path, headers, body=b"", host="", **query):
 
 def call(azure, principal, method, path, body=None, audience=cloud.RESOURCE_MANAGER_AUDIENCE):
     headers = {"Authorization": f"Bearer {issue_token(principal, audience)}", "Content-Type": "application/json"}
-    response = answer_resource_manager(azure.manager, request(method, path, headers, json.dumps(body).encode()))
+    response = answer_resource_manager(
+        azure.manager, RunActions(azure.manager.context), request(method, path, headers, json.dumps(body).encode())
+    )
     return json.loads(response.body)["error"]["code"] if response.status >= 400 else response.status
 
 

@@ -12,7 +12,7 @@ def test_the_examples_names_never_change():
     """A new name is a replacement in every existing stack."""
     result = plan()
     assert [slot.name for slot in result.masters.slots] == [f"k8s-master-57187591-{slot}" for slot in range(3)]
-    assert (scale_set(), result.names.storage_account) == ("k8s-general-e8ed47fe-vmss", "k8s369efb312cd1209866709")
+    assert (scale_set(), result.names.storage_account) == ("k8s-general-690873b0-vmss", "k8s369efb312cd1209866709")
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_every_command_and_flag_that_is_named_exists():
     assert len(named) > 20
     for words in named:
         command = get_command(app)
-        while words and hasattr(command, "commands"):
+        while words and words[0] != "--help" and hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         if not command.context_settings.get("ignore_unknown_options"):
             flags = {flag for parameter in command.params for flag in parameter.opts}
@@ -62,6 +62,7 @@ def test_every_command_and_flag_that_is_named_exists():
 
 
 @pytest.mark.engine
+@pytest.mark.long
 def test_the_commands_run(tmp_path):
     """In one shell for each page, where `pulumi` is the lab's."""
     lab = LabDriver(tmp_path, changes=identities.AAD | {"M.count": 1, "K.publishServiceAccountIssuer": True})
@@ -73,7 +74,7 @@ def test_the_commands_run(tmp_path):
         lines = [line for line in commands_of(page) if not line.startswith(tuple(ELSEWHERE))]
         # Without what is optional. Where a user is asked, the answer is given.
         text = re.sub(r" \[--[^]]*\]| --kubeadm \S+", "", "\n".join(lines)).replace("pulumi up", "pulumi up --yes")
-        folder = tmp_path / page.stem
+        folder = tmp_path / page.name
         folder.mkdir()
         for name in ("model.json", "kubernetes.json", "apimodel.json"):
             shutil.copy(EXAMPLE, folder / name)

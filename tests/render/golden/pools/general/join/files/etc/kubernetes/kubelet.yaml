@@ -27,6 +27,15 @@
  "readOnlyPort": 0,
  "registerWithTaints": [],
  "rotateCertificates": true,
+ "serverTLSBootstrap": true,
  "staticPodPath": "/etc/kubernetes/manifests",
+ "tlsCipherSuites": [
+  "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
+  "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256",
+  "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384",
+  "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384",
+  "TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256",
+  "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256"
+ ],
  "volumePluginDir": "/var/lib/kubelet/volumeplugins"
 }

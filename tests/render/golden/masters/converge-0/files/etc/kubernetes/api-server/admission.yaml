@@ -1,0 +1,23 @@
+{
+ "apiVersion": "apiserver.config.k8s.io/v1",
+ "kind": "AdmissionConfiguration",
+ "plugins": [
+  {
+   "name": "PodSecurity",
+   "configuration": {
+    "apiVersion": "pod-security.admission.config.k8s.io/v1",
+    "kind": "PodSecurityConfiguration",
+    "defaults": {
+     "enforce": "baseline",
+     "warn": "baseline",
+     "audit": "baseline"
+    },
+    "exemptions": {
+     "namespaces": [
+      "kube-system"
+     ]
+    }
+   }
+  }
+ ]
+}
