@@ -8,7 +8,7 @@ from kubewright.plan.types import Plan
 from .assets import as_json
 from .control_plane_patches import control_plane_patches
 from .encryption import ENCRYPTION_CONFIG, KMS_SOCKETS
-from .host_files import TLS_CIPHERS
+from .kubelet import TLS_CIPHERS
 
 SETTINGS = "/etc/kubernetes/api-server"
 # Each flag names a file in SETTINGS.

@@ -1,10 +1,9 @@
 """The configuration files of a machine, by their paths on it."""
 
-from dataclasses import asdict
-
 from kubewright.plan.types import Kubelet, Machine, Plan
 
 from .assets import as_json, script, template
+from .kubelet import kubelet_config
 from .pod_network import CNI_TEMPLATE, kernel_modules, pod_network_files, uses_bridge
 
 ETCD_LUN = 0
@@ -12,12 +11,6 @@ ETCD_MOUNT = "/var/lib/etcddisk"
 CONTAINERD_SOCKET = "unix:///run/containerd/containerd.sock"
 # The default is under /usr, which is read-only on some images.
 VOLUME_PLUGINS = "/var/lib/kubelet/volumeplugins"
-# For TLS 1.2: only those with forward secrecy and authenticated encryption. HTTP/2 needs the first.
-TLS_CIPHERS = [
-    f"TLS_ECDHE_{key}_WITH_{cipher}"
-    for cipher in ("AES_128_GCM_SHA256", "AES_256_GCM_SHA384", "CHACHA20_POLY1305_SHA256")
-    for key in ("RSA", "ECDSA")
-]
 _UNITS = "/etc/systemd/system"
 
 
@@ -123,28 +116,10 @@ def etcd_disk_files() -> dict[str, str]:
 
 
 def _kubelet_config(plan: Plan, kubelet: Kubelet) -> dict[str, object]:
-    return {
-        "apiVersion": "kubelet.config.k8s.io/v1beta1",
-        "kind": "KubeletConfiguration",
-        "authentication": {
-            "anonymous": {"enabled": False},
-            "webhook": {"enabled": True},
-            "x509": {"clientCAFile": "/etc/kubernetes/pki/ca.crt"},
-        },
-        "authorization": {"mode": "Webhook"},
+    return kubelet_config(plan, kubelet, "/etc/kubernetes/pki/ca.crt") | {
         "cgroupDriver": "systemd",
-        "clusterDNS": [str(plan.addresses.dns)],
-        "clusterDomain": "cluster.local",
         "containerRuntimeEndpoint": CONTAINERD_SOCKET,
-        "imageGCHighThresholdPercent": kubelet.image_gc_high,
-        "imageGCLowThresholdPercent": kubelet.image_gc_low,
         **({"kubeReservedCgroup": f"/{name}"} if (name := plan.host.reserved_slice) else {}),
-        "maxPods": kubelet.max_pods,
-        "readOnlyPort": 0,
-        "registerWithTaints": [asdict(taint) for taint in kubelet.taints],
-        "rotateCertificates": True,
-        "serverTLSBootstrap": True,
         "staticPodPath": "/etc/kubernetes/manifests",
-        "tlsCipherSuites": TLS_CIPHERS,
         "volumePluginDir": VOLUME_PLUGINS,
     }

@@ -12,6 +12,7 @@ from kubewright.plan.windows_types import WindowsMachine
 from .assets import address_text, template
 from .bundles import DOCUMENT_VERSION
 from .identity import pull_identity_id
+from .kubelet import kubelet_config
 from .windows_network import CNI_FOLDER, kube_proxy_files, network_document, token_kubeconfig
 from .windows_workloads import REPORT_NAMESPACE
 
@@ -134,29 +135,11 @@ def _config_files(plan: Plan, machine: Machine, windows: WindowsMachine) -> dict
 
 
 def _kubelet_config(plan: Plan, machine: Machine) -> dict[str, object]:
-    kubelet = machine.kubelet
-    return {
-        "apiVersion": "kubelet.config.k8s.io/v1beta1",
-        "kind": "KubeletConfiguration",
-        "authentication": {
-            "anonymous": {"enabled": False},
-            "webhook": {"enabled": True},
-            "x509": {"clientCAFile": "C:/k/pki/ca.crt"},
-        },
-        "authorization": {"mode": "Webhook"},
+    return kubelet_config(plan, machine.kubelet, "C:/k/pki/ca.crt") | {
         "cgroupsPerQOS": False,
-        "clusterDNS": [str(plan.addresses.dns)],
-        "clusterDomain": "cluster.local",
         "containerRuntimeEndpoint": "npipe:////./pipe/containerd-containerd",
         "enforceNodeAllocatable": [],
-        "imageGCHighThresholdPercent": kubelet.image_gc_high,
-        "imageGCLowThresholdPercent": kubelet.image_gc_low,
-        "maxPods": kubelet.max_pods,
-        "readOnlyPort": 0,
-        "registerWithTaints": [asdict(taint) for taint in kubelet.taints],
         "resolvConf": "",
-        "rotateCertificates": True,
-        "serverTLSBootstrap": True,
         # Windows has no out-of-memory killer, and pages instead. This is aks-engine's reserve.
         "systemReserved": {"memory": "2Gi"},
         "volumePluginDir": "C:/k/volumeplugins",
