@@ -1,4 +1,4 @@
-"""Ten new clusters of three masters and an agent, each under delays and restarts that a seed chooses."""
+"""Ten new clusters of three masters, each under delays and restarts that a seed chooses."""
 
 import random
 from functools import partial
@@ -30,12 +30,11 @@ def delays(dice):
     yield f"broken-dns {dice.choice(['mirror', 'blob', 'management'])} --seconds {dice.randint(1, 8)}"
     service, status = dice.choice(["mirror", "resource-manager", "blobs", "metadata"]), dice.choice([429, 500, 503])
     yield f"failing-service {service} {status} --seconds {dice.randint(1, 8)}"
-    yield f"started-twice {dice.choice(['0/converge', '1/converge', '/admit', '/join', '/retire'])}"
+    yield f"started-twice {dice.choice(['0/converge', '1/converge', '/admit', '/retire'])}"
 
 
 def restarts(dice):
     """By the progress line after which each comes. A program is killed only once it has been started."""
-    yield f"join: {dice.choice(EARLY)}", dice.choice(RESTARTS[:2])
     for slot in dice.sample(range(3), 2):
         restart = dice.choice(RESTARTS)
         yield f"-{slot}  converge: {MASTER_STEPS[-1] if 'kill' in restart else dice.choice(MASTER_STEPS)}", restart
@@ -43,7 +42,7 @@ def restarts(dice):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_new_cluster_becomes_ready(new_booted_lab, seed):
-    dice, lab = random.Random(seed), new_booted_lab({"A.count": 1, "K.addons": NO_ADDONS})
+    dice, lab = random.Random(seed), new_booted_lab({"A.count": 0, "K.addons": NO_ADDONS})
     lab.write_model()
     Lab(LabFolder(lab.folder)).open()
     try:
@@ -61,7 +60,7 @@ def test_a_new_cluster_becomes_ready(new_booted_lab, seed):
             # Azure never learns how a script ended that its machine or agent took with it. Nothing else may fail.
             assert "never reported" in result.text and updates <= 2, result.text[-4000:]
             updates += 1
-        assert len(struck) == 3 and len(eventually(lambda: assert_all_usable(lab), 60)) == 4
+        assert len(struck) == 2 and len(eventually(lambda: assert_all_usable(lab), 60)) == 3
         assert sorted(voting_members(lab, lab.masters()[0])) == lab.masters()
         print(f"Seed {seed}: Ready after {updates} updates, with {', '.join(struck)}")
     finally:

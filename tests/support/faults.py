@@ -105,6 +105,14 @@ CASES = [
         cause="ended with status 4",
         node=AGENT,
     ),
+    Case(
+        "A rule that blocks the kubelets' port",
+        f"blocked-port {MASTER} 10250",
+        model=ONE_AGENT,
+        code=34,
+        cause=AGENT,
+        is_late=True,
+    ),
     Case("A slow cloud-init", "slow-cloud-init 8", model=ONE_AGENT | {"A.generation": 1}),
     Case(
         "A reboot of an agent halfway",
