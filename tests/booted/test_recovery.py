@@ -39,7 +39,7 @@ def assert_whole(lab, count=3):
     return members
 
 
-@pytest.mark.parametrize("fault", ["kill", "hang"])
+@pytest.mark.parametrize("fault", ["hang", "kill"])
 def test_programs_that_die_or_hang_come_back(lab, fault):
     victims = dict(zip(lab.masters() + lab.agents(), ("etcd", "kube-apiserver", "kubelet", "containerd"), strict=True))
 

@@ -17,6 +17,8 @@ def test_a_saved_stack_previews_with_no_replacement(tmp_path, version):
     with tarfile.open(Path(__file__).with_name("states") / f"format-{version}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     lab = LabDriver(tmp_path)
+    # The project file names this checkout, so it is not saved. A preview writes it in full.
+    (lab.folder / "project/Pulumi.yaml").write_text("name: kubewright\nruntime: python\n")
     lab.run("pulumi", "stack", "select", "lab")
     text = lab.run("preview", "--model", lab.model_file).stdout
     assert int(re.search(r"(\d+) unchanged", text)[1]) > 80

@@ -308,3 +308,12 @@ def test_mirror_list_names_every_address_that_a_machine_is_sent(tmp_path):
     assert any(item["source"].endswith("kubelet.exe") for item in files)
     assert any(image.endswith("-windows-hp") for image in images)
     assert any("--kubeadm" in gap for gap in listed["gaps"])
+
+
+def test_pods_are_held_to_baseline_unless_an_addon_gives_its_namespace_another_level():
+    app = OWN | {"namespace": "apps", "podSecurityLevel": "privileged"}
+    cluster = plan({"K.addons": [app]})
+    (release,) = (release for release in sent(cluster, "node.json")["releases"] if release["name"] == "app")
+    assert release["namespaceLabels"]["pod-security.kubernetes.io/enforce"] == "privileged"
+    assert cluster.identity.pod_security == "baseline"
+    assert list(errors({"K.addons": [app | {"namespace": "kube-system"}]})) == [full("K.addons[0].podSecurityLevel")]

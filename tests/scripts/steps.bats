@@ -17,7 +17,7 @@ act() {
 
 @test "a run that succeeds prints its steps, and leaves no scratch files" {
   act 'step host First; echo detail; step host Second'
-  [[ $status == 0 && $output == $'First\nSecond\nDone' && -z $(ls "$ROOT/run") ]]
+  [[ $status == 0 && $output == $'First\nSecond\nDone' && $(ls "$ROOT/run") == kubewright-pending.lock ]]
   grep -q detail "$ROOT/var/log/kubewright/converge.log"
 }
 

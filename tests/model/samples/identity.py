@@ -30,4 +30,6 @@ GATES = (
     "linuxProfile.secrets",
     "keyVaultDNSSuffix",
     "resourceIdentifiers.keyVault",
+    # It asks for the default level, and draws a warning.
+    "enablePodSecurityPolicy",
 )

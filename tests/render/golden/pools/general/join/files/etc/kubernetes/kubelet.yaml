@@ -15,12 +15,10 @@
  "authorization": {
   "mode": "Webhook"
  },
- "cgroupDriver": "systemd",
  "clusterDNS": [
   "10.0.0.10"
  ],
  "clusterDomain": "cluster.local",
- "containerRuntimeEndpoint": "unix:///run/containerd/containerd.sock",
  "imageGCHighThresholdPercent": 85,
  "imageGCLowThresholdPercent": 80,
  "maxPods": 110,
@@ -28,7 +26,6 @@
  "registerWithTaints": [],
  "rotateCertificates": true,
  "serverTLSBootstrap": true,
- "staticPodPath": "/etc/kubernetes/manifests",
  "tlsCipherSuites": [
   "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
   "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256",
@@ -37,5 +34,8 @@
   "TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256",
   "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256"
  ],
+ "cgroupDriver": "systemd",
+ "containerRuntimeEndpoint": "unix:///run/containerd/containerd.sock",
+ "staticPodPath": "/etc/kubernetes/manifests",
  "volumePluginDir": "/var/lib/kubelet/volumeplugins"
 }
