@@ -93,7 +93,8 @@ def check_report(lab, case, report):
     if case.node == AGENT:
         assert condition(lab.get("node", lab.agents()[0]), "Ready") != "True"
     elif report.startswith("converge") and case.code != 34:
-        assert lab.get("node", MASTER)["spec"]["unschedulable"]
+        assert eventually(lambda: lab.get("node", MASTER), 60)["spec"]["unschedulable"]
+        assert "slip" not in lab.shell(MASTER, "cat /etc/containerd/config.toml")
 
 
 def test_status_and_logs_tell_of_a_failure_without_the_api_server(lab, tmp_path):

@@ -2,10 +2,12 @@
 # Run on each master in turn: brings it to this bundle's scripts, document and keys, from any earlier state.
 
 FAILED_LABEL=kubewright.io/failed
+RUNTIME_CONFIG=$ROOT/etc/containerd/config.toml
 
 converge() {
   prepare_node
   ensure_images
+  grep '^sandbox_image' "$RUNTIME_CONFIG" >"$STATE/pulled-sandbox"
   mount_etcd_disk
   check_new_principal
   refuse_unreadable_secrets
@@ -34,9 +36,19 @@ converge() {
 
 # The master goes on serving, since the cluster may depend on it. A refusal for another member's sake is not its fault.
 converge_has_failed() {
+  restore_sandbox_image || true
   [[ $(<"$RUN/code") != "${EXIT_CODES[etcd_health]}" && -e $KUBECONFIG ]] || return 0
   kubectl --request-timeout 2s patch node "$(doc .self.name)" --type merge \
     --patch "{\"metadata\": {\"labels\": {\"$FAILED_LABEL\": \"$(<"$RUN/code")\"}}, \"spec\": {\"unschedulable\": true}}"
+}
+
+# No pod can start without that image, so containerd goes back to the last one that was pulled.
+restore_sandbox_image() {
+  local pulled=$STATE/pulled-sandbox
+  [[ -s $pulled ]] && ! grep --quiet --line-regexp --fixed-strings --file "$pulled" "$RUNTIME_CONFIG" || return 0
+  sed --in-place --expression "/^sandbox_image/{r $pulled" --expression 'd}' "$RUNTIME_CONFIG"
+  rm -f "$STATE/containerd.applied"
+  systemctl restart --no-block containerd
 }
 
 try_lift_failure_mark() {

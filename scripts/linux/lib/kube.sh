@@ -22,6 +22,7 @@ NODE_FAULTS='
     elif (.spec.providerID // "") == "" then "has no provider ID from the cloud node manager"
     elif $routed and condition("NetworkUnavailable").status != "False" then "has no route from the cloud controller"
     elif condition("NetworkUnavailable").status == "True" then "has no network: \(condition("NetworkUnavailable").message)"
+    elif any(.spec.taints[]?; .key == "node.kubernetes.io/unschedulable") and (.spec.unschedulable | not) then "is still tainted from its cordon"
     else first(.spec.taints[]?.key | select(test("^node\\.(cloudprovider\\.)?kubernetes\\.io/(uninitialized|not-ready|unreachable|network-unavailable)$")) | "is still tainted \(.)") // ""
     end;
   .items | map({key: .metadata.name, value: {fault: fault, retiring: (.metadata.labels["kubewright.io/retiring"] != null)}})
