@@ -78,3 +78,9 @@ Authorization: Bearer hidden
 END
   [[ $output != *hidden* && $(grep --only-matching kept <<<"$output" | wc -l) == 3 ]]
 }
+
+@test "a run that a shutdown cuts short stays pending, also when systemd has stopped answering" {
+  stub systemctl '(($(grep --count is-system-running "$CALLS") > 2)) && echo stopping'
+  act 'step host First; touch "$ROOT/pending"; echo "$ROOT/pending" >"$RUN/pending"; false'
+  [[ $status != 0 && $output != *"failed on"* && -e $ROOT/pending ]]
+}

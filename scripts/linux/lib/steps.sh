@@ -96,7 +96,7 @@ supervise() {
     return
   fi
   # The machine is going down, which is no failure of this step.
-  [[ $(systemctl is-system-running 2>/dev/null) != stopping ]] || exit "$status"
+  if is_going_down; then exit "$status"; fi
   if [[ ! -e $RUN/cause ]]; then
     local cause="The script was stopped with status $status."
     if ((status == 124)); then cause="A command still ran after $limit seconds."; fi
@@ -110,6 +110,19 @@ supervise() {
     "${ACTION}_has_failed" >>"$LOG" 2>&1 || true
   fi
   exit "$(<"$RUN/code")"
+}
+
+# Late in a shutdown systemd no longer answers, and then this script has only moments to live.
+is_going_down() {
+  local _
+  for _ in {1..10}; do
+    case $(systemctl is-system-running 2>/dev/null) in
+      stopping) return 0 ;;
+      '' | offline | unknown) sleep 1 ;;
+      *) return 1 ;;
+    esac
+  done
+  return 1
 }
 
 # `kubewright status` reads this line.

@@ -8,14 +8,21 @@ done </proc/mounts
 mount --make-rshared /
 
 # What Azure's udev rules would make.
-mkdir -p /dev/disk/azure/scsi1
+mkdir -p /dev/disk/azure/scsi1 /run/kubewright-lab /run/systemd/system/sysinit.target.wants
 for disk in "${@:2}"; do
-  sleep "$1" && ln -s "../../../${disk#*:}" "/dev/disk/azure/scsi1/lun${disk%:*}" &
-done
+  echo "ln -s ../../../${disk#*:} /dev/disk/azure/scsi1/lun${disk%:*}"
+done >/run/kubewright-lab/disks.sh
+if [[ $1 == @(0|0.0) ]]; then
+  bash /run/kubewright-lab/disks.sh
+else
+  # A child of this script would not outlive systemd's start.
+  printf '[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/bash -c "sleep %s && . /run/kubewright-lab/disks.sh"\n' "$1" \
+    >/run/systemd/system/late-disks.service
+  ln -s ../late-disks.service /run/systemd/system/sysinit.target.wants
+fi
 
 # The kubelet reads the kernel's log, refuses swap and sets these six. None of that may reach the host.
 ln -sf /dev/null /dev/kmsg
-mkdir /run/kubewright-lab
 for file in swaps sys/vm/{overcommit_memory,panic_on_oom} sys/kernel/{panic,panic_on_oops,keys/root_maxkeys,keys/root_maxbytes}; do
   if [[ -e /proc/$file ]]; then
     head -n 1 "/proc/$file" >"/run/kubewright-lab/${file##*/}"
