@@ -10,6 +10,9 @@ maintain() {
   set_deadline 45
   if [[ $(disk_state) == empty ]]; then
     rejoin
+  elif etcd_call "$(doc .self.address)" v3/maintenance/status '{}' && jq --exit-status .isLearner "$RUN/etcd" >/dev/null; then
+    # A large database takes longer to arrive than one run lasts.
+    wait_for "etcd to vote" "Read its log below." try_become_voter
   elif doc '.backup.minutes > 0' >/dev/null && is_etcd_leader; then
     trust_extra_certificates
     wait_for "blob storage" "$AZURE_ADVICE" try_list_snapshots
@@ -27,5 +30,5 @@ rejoin() {
   read_instance_metadata
   write_kubeadm_config
   ensure_etcd_manifest
-  wait_for "etcd to vote" "Read its log below." try_become_voter
+  wait_for "etcd to vote" "Read its log below." static_pod_is_up etcd
 }

@@ -36,6 +36,7 @@ refuse_unreadable_secrets() {
 }
 
 kms_plugin_is_healthy() {
+  free_stuck_kubelet azure-kms
   http "$RUN/kms" --max-time 30 --noproxy '*' "http://127.0.0.1:$(doc .encryption.kmsPort)/healthz" || return
   [[ $STATUS == 200 ]] || { head -c 400 "$RUN/kms" && return 1; }
 }

@@ -19,11 +19,11 @@ any_is_running() {
     ctr --namespace k8s.io tasks list | awk '$3 != "STOPPED" { print $1 }' | grep --fixed-strings "$ids" >/dev/null
 }
 
-# current_pod NAME: prints the UID of the pod that its manifest now asks for.
+# current_pod NAME: prints the UID of the newest pod that has the digest which its manifest now asks for.
 current_pod() {
-  local sandbox
-  sandbox=$(containers "component=$1" "kubewright.io/digest=sha256-$(pod_digest "$1")" | head -n 1)
-  [[ -n $sandbox ]] && ctr --namespace k8s.io containers info "$sandbox" | jq --raw-output '.Labels["io.kubernetes.pod.uid"]'
+  containers "component=$1" "kubewright.io/digest=sha256-$(pod_digest "$1")" |
+    xargs --no-run-if-empty --max-args 1 ctr --namespace k8s.io containers info |
+    jq --slurp --exit-status --raw-output 'max_by(.CreatedAt).Labels["io.kubernetes.pod.uid"] | values'
 }
 
 stop_static_pod() {
@@ -38,6 +38,7 @@ has_stopped() {
 # static_pod_is_up NAME: it fails for good if that pod has exited during this run in a way that is hopeless.
 static_pod_is_up() {
   local uid words
+  free_stuck_kubelet "$1"
   uid=$(current_pod "$1") || { echo "The kubelet has not started $1." && return 1; }
   if any_is_running "io.kubernetes.container.name=$1" "io.kubernetes.pod.uid=$uid"; then
     answers "$1"
@@ -48,6 +49,21 @@ static_pod_is_up() {
   [[ -z $words ]] || fail "$1 exits as soon as it starts: ${words:0:600}" "Correct its flags or files in the model."
   echo "$1 is not running."
   return 1
+}
+
+# A kubelet that has not reached the API server since it started unmounts no volume. So a static pod never ends, and its
+# successor waits for ever. A new kubelet knows only the successor.
+free_stuck_kubelet() {
+  local since=$RUN/stopped-$1
+  [[ ! -e $RUN/freed-$1 ]] || return 0
+  if [[ -z $(containers "component=$1") ]] || ! has_stopped "$1"; then
+    rm -f "$since"
+  elif [[ ! -e $since ]]; then
+    date +%s >"$since"
+  elif (($(date +%s) - $(<"$since") >= 12)); then
+    touch "$RUN/freed-$1"
+    systemctl restart kubelet
+  fi
 }
 
 answers() {
