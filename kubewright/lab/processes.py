@@ -1,16 +1,16 @@
 """Facts about processes, from /proc."""
 
+from contextlib import suppress
 from pathlib import Path
 
 
 def family(pid: int) -> list[int]:
     """A process and all that descend from it."""
-    try:
-        children = [
-            int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
-        ]
-    except OSError:
-        children = []
+    children: list[int] = []
+    with suppress(OSError):
+        for thread in list(Path(f"/proc/{pid}/task").iterdir()):
+            with suppress(OSError):  # A thread that has just ended must not hide the others' children.
+                children += map(int, (thread / "children").read_text().split())
     return [pid, *(found for child in children for found in family(child))]
 
 

@@ -56,6 +56,7 @@ def kill_at(lab, point):
         lines = []
         for line in process.stderr:
             lines.append(line)
+            print(line, end="")
             if point in line:
                 for pid in family(process.pid):
                     with suppress(ProcessLookupError):
@@ -72,7 +73,7 @@ def recover(lab):
 
     eventually(azure_is_done, 300)
     lab.run("pulumi", "cancel", "--yes")
-    lab.run("pulumi", "refresh", "--yes", "--skip-preview", "--clear-pending-creates")
+    print(lab.run("pulumi", "refresh", "--yes", "--skip-preview", "--clear-pending-creates").text)
     known = lab.run("pulumi", "stack", "export").stdout
     for item in lab.resources("virtualMachineScaleSets"):
         if f'"id": "{item["id"]}"' not in known:
