@@ -56,13 +56,12 @@ def kill_at(lab, point):
         lines = []
         for line in process.stderr:
             lines.append(line)
-            print(line, end="")
             if point in line:
                 for pid in family(process.pid):
                     with suppress(ProcessLookupError):
                         os.kill(pid, signal.SIGKILL)
                 return
-    pytest.fail(f"The update ended before {point}:\n{''.join(lines[-40:])}")
+    pytest.fail(f"The update ended before {point}:\n{''.join(lines[-400:])}")
 
 
 def recover(lab):
@@ -73,7 +72,7 @@ def recover(lab):
 
     eventually(azure_is_done, 300)
     lab.run("pulumi", "cancel", "--yes")
-    print(lab.run("pulumi", "refresh", "--yes", "--skip-preview", "--clear-pending-creates").text)
+    lab.run("pulumi", "refresh", "--yes", "--skip-preview", "--clear-pending-creates")
     known = lab.run("pulumi", "stack", "export").stdout
     for item in lab.resources("virtualMachineScaleSets"):
         if f'"id": "{item["id"]}"' not in known:

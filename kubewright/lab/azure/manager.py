@@ -86,6 +86,8 @@ class ResourceManager:
             old = self.store.find(resource_id)
             new = self._admit(handler, resource_id, copy.deepcopy(body))
             new["properties"]["provisioningState"] = "Updating" if old else "Creating"
+        if handler.kind in (kinds.VM, kinds.SCALE_SET, kinds.RUN_COMMAND):
+            self.store.save()  # These take long, and `lab resources` must show them meanwhile.
 
         def finish() -> None:
             state = "Failed"
