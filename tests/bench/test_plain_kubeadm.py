@@ -32,6 +32,11 @@ ExecStart=/opt/bin/kubelet --config=/var/lib/kubelet/config.yaml --kubeconfig=/e
 Restart=always
 END
 systemctl daemon-reload
+# kubewright's agents have no use for it.
+if [[ ! -e /opt/bin/kubeadm ]]; then
+  curl --fail --silent https://mirror.lab.test/files/dl.k8s.io/release/v1.34.3/bin/linux/amd64/kubeadm |
+    install /dev/stdin /opt/bin/kubeadm
+fi
 """
 # The lab's machines are containers, and its token and key are the lab's own.
 COMMON = "--ignore-preflight-errors=all --token abcdef.0123456789abcdef"
