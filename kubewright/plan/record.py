@@ -97,9 +97,7 @@ def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], 
     for key, path in _FIXED_PATHS.items():
         if (was := before["fixed"].get(key)) not in (None, after["fixed"].get(key, was)):
             problems.error(path, f"This cannot change in a running cluster, where it is {was}.", _SET_BACK)
-    if after["etcdDiskSizeGB"] < before["etcdDiskSizeGB"]:
-        cause, fix = "Azure cannot shrink a disk.", f"Use {before['etcdDiskSizeGB']} or more."
-        problems.error((*KUBERNETES, "etcdDiskSizeGB"), cause, fix, after["etcdDiskSizeGB"])
+    _check_disk_size(before["etcdDiskSizeGB"], after["etcdDiskSizeGB"], problems)
     names, upgrades = ", ".join(stopped), after["kubernetes"] != before["kubernetes"]
     check_operations_change(before, plan.operations, upgrades=upgrades, stopped=names, problems=problems)
     if stopped and after["masterVms"] != before["masterVms"]:
@@ -119,6 +117,14 @@ def replacing_settings(plan: Plan) -> list[object]:
     machine, access = plan.masters.machine, plan.access
     disk = [machine.os_disk_size_gb, machine.os_disk_caching, machine.encryption_at_host, machine.ultra_ssd]
     return [astuple(machine.image), machine.purchase_plan, disk, machine.os_disk_type, access.admin, access.ssh_keys]
+
+
+def _check_disk_size(present: int, wanted: int, problems: Problems) -> None:
+    path = (*KUBERNETES, "etcdDiskSizeGB")
+    if wanted < present:
+        problems.error(path, "Azure cannot shrink a disk.", f"Use {present} or more.", wanted)
+    elif present <= 4096 < wanted:
+        problems.error(path, "Azure cannot grow an attached disk past 4 TiB.", "Use 4096 or less.", wanted)
 
 
 def _check_version(running: str, wanted: str, problems: Problems) -> None:

@@ -41,6 +41,7 @@ def test_no_stage_is_skipped_and_only_an_unfinished_one_is_undone():
         ({}, restore(1), ["a"], "P.backupProfile.restoreEpoch"),
         ({}, {"P.guardProfile.clusterGeneration": 1}, [], "P.guardProfile.clusterGeneration"),
         ({}, {"P.backupProfile.redundancy": "ZRS"}, [], "P.backupProfile.redundancy"),
+        ({"K.etcdDiskSizeGB": 4096}, {"K.etcdDiskSizeGB": 4097}, [], "K.etcdDiskSizeGB"),
         ({}, {"K.networkPlugin": "cilium"}, [], "K.networkPlugin"),
         ({}, {"O.orchestratorVersion": "1.33.4"}, [], "O.orchestratorVersion"),
     ],

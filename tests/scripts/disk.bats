@@ -34,6 +34,15 @@ mount_disk() {
   [[ $status == 1 && $(calls_to mkfs) == 0 && $output == *"left alone"* ]]
 }
 
+@test "a mounted SCSI disk is scanned for a new size before its file system grows" {
+  ln -s "$DISK" "$ROOT/dev/disk/azure/scsi1/lun0"
+  write_file /sys/class/block/sdq/device/rescan 644 </dev/null
+  stub mountpoint :
+  stub resize2fs 'echo "after scan $(cat "$ROOT/sys/class/block/sdq/device/rescan")"'
+  mount_disk
+  [[ $status == 0 && $output == "after scan 1" && $(calls_to "^mount ") == 0 ]]
+}
+
 @test "a missing disk is an error" {
   mount_disk
   [[ $status == 1 && $output == "No disk is attached at LUN 0." ]]

@@ -36,8 +36,14 @@ class Disks(Handler):
             self.store.get(encryption_set)
         if old:
             refuse_if(size < old["properties"]["diskSizeGB"], "BadRequest", "Disk size can only be increased.")
-            retyped = new.get("sku") != old.get("sku") and any(self.store.users(new["id"]))
-            refuse_if(retyped, "OperationNotAllowed", "Changing a disk's type needs its VM deallocated.", 409)
+            if any(self.store.users(new["id"])):
+                retyped, crosses = new.get("sku") != old.get("sku"), old["properties"]["diskSizeGB"] <= 4096 < size
+                refuse_if(retyped, "OperationNotAllowed", "Changing a disk's type needs its VM deallocated.", 409)
+                refuse_if(crosses, "OperationNotAllowed", "Growing past 4 TiB needs the disk detached.", 409)
+
+    def provision(self, document: Document, old: Document | None) -> None:
+        if old:
+            self.context.hardware.grow(document["id"], document["properties"]["diskSizeGB"])
 
     def release(self, document: Document) -> None:
         self.context.hardware.discard(document["id"])

@@ -35,6 +35,8 @@ class Hardware(Protocol):
     def discard(self, resource_id: str) -> None:
         """Deletes the data of a machine or a disk."""
 
+    def grow(self, disk_id: str, size_gb: int) -> None: ...
+
     def run(self, machine_id: str, script: Script) -> Outcome: ...
 
 
@@ -51,6 +53,9 @@ class NoHardware:
         pass
 
     def discard(self, resource_id: str) -> None:
+        pass
+
+    def grow(self, disk_id: str, size_gb: int) -> None:
         pass
 
     def run(self, machine_id: str, script: Script) -> Outcome:

@@ -91,6 +91,9 @@ class World:
         for disk in (resource_id, *own):
             self._site.disks.discard(disk)
 
+    def grow(self, disk_id: str, size_gb: int) -> None:
+        self._site.disks.device(disk_id, size_gb)
+
     def run(self, machine_id: str, script: Script) -> Outcome:
         node = node_name(self._store.get(machine_id))
         refuse_foreign_endpoints(f"The script {script.name} for {node}", script.text)

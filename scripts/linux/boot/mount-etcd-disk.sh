@@ -43,4 +43,7 @@ if ! mountpoint --quiet "$mount_point"; then
   mkdir -p "$mount_point"
   mount -o noatime "$disk" "$mount_point"
 fi
+# Linux learns of a SCSI disk's new size only at boot, or when it is told to look.
+rescan=${ROOT:-}/sys/class/block/${disk##*/}/device/rescan
+if [[ -e $rescan ]]; then echo 1 >"$rescan"; fi
 resize2fs "$disk" || echo "The file system keeps its size."
