@@ -25,6 +25,12 @@ fault_of() {
   [[ $(fault_of '.spec.taints += [{key: "node.cloudprovider.kubernetes.io/uninitialized"}]') == *"still tainted"* ]]
 }
 
+@test "a cordon is its owner's business, but the taint of one that was lifted is a fault" {
+  local taint='.spec.taints += [{key: "node.kubernetes.io/unschedulable"}]'
+  [[ -z $(fault_of "$taint | .spec.unschedulable = true") ]]
+  [[ $(fault_of "$taint") == *"still tainted from its cordon"* ]]
+}
+
 @test "where no route is needed, only a network that says it is unavailable is a fault" {
   echo '{"routedPods": false}' >"$BUNDLE/node.json"
   [[ -z $(fault_of 'del(.status.conditions[1])') ]]

@@ -31,7 +31,7 @@ await_request() {
 # The etcd leader answers at once and the others only late, so that Azure is asked once. It fails if any must wait.
 answer_requests() {
   local age=20 requests request verdict status=0
-  if is_etcd_leader >/dev/null; then age=-999; fi
+  if [[ $(etcd_role) == leader ]]; then age=-999; fi
   mapfile -t requests < <(jq --compact-output --argjson age "$age" '.items | map(select((.status.conditions | not)
     and now - (.metadata.creationTimestamp | fromdate) > $age)) | sort_by(.metadata.creationTimestamp)[-50:][]' "$RUN/requests")
   ((${#requests[@]} > 0)) && list_machines || return

@@ -10,14 +10,20 @@ maintain() {
   set_deadline 45
   if [[ $(disk_state) == empty ]]; then
     rejoin
-  elif etcd_call "$(doc .self.address)" v3/maintenance/status '{}' && jq --exit-status .isLearner "$RUN/etcd" >/dev/null; then
-    # A large database takes longer to arrive than one run lasts.
-    wait_for "etcd to vote" "Read its log below." try_become_voter
-  elif doc '.backup.minutes > 0' >/dev/null && is_etcd_leader; then
-    trust_extra_certificates
-    wait_for "blob storage" "$AZURE_ADVICE" try_list_snapshots
-    if snapshot_is_due; then take_snapshot scheduled "$(doc .self.address)"; fi
+    return
   fi
+  case $(etcd_role) in
+    # A large database takes longer to arrive than one run lasts.
+    learner) wait_for "etcd to vote" "Read its log below." try_become_voter ;;
+    leader) back_up ;;
+  esac
+}
+
+back_up() {
+  doc '.backup.minutes > 0' >/dev/null || return 0
+  trust_extra_certificates
+  wait_for "blob storage" "$AZURE_ADVICE" try_list_snapshots
+  if snapshot_is_due; then take_snapshot scheduled "$(doc .self.address)"; fi
 }
 
 # Only in place of this master's own lost member, and only beside a quorum. All else is for `pulumi up`.

@@ -36,8 +36,10 @@ etcd_is_healthy() {
   etcd_call "$1" v3/kv/range '{"key": "aGVhbHRo"}'
 }
 
-is_etcd_leader() {
-  etcd_call "$(doc .self.address)" v3/maintenance/status '{}' && jq --exit-status '.leader == .header.member_id' "$RUN/etcd"
+# Prints leader, follower or learner, or nothing if this master's member does not answer.
+etcd_role() {
+  etcd_call "$(doc .self.address)" v3/maintenance/status '{}' >&2 || return 0
+  jq --raw-output 'if .isLearner then "learner" elif .leader == .header.member_id then "leader" else "follower" end' "$RUN/etcd"
 }
 
 peer_addresses() {

@@ -38,12 +38,13 @@ has_stopped() {
 # static_pod_is_up NAME: it fails for good if that pod has exited during this run in a way that is hopeless.
 static_pod_is_up() {
   local uid words
-  free_stuck_kubelet "$1"
-  uid=$(current_pod "$1") || { echo "The kubelet has not started $1." && return 1; }
-  if any_is_running "io.kubernetes.container.name=$1" "io.kubernetes.pod.uid=$uid"; then
+  if uid=$(current_pod "$1") && any_is_running "io.kubernetes.container.name=$1" "io.kubernetes.pod.uid=$uid"; then
+    rm -f "$RUN/stopped-$1"
     answers "$1"
     return
   fi
+  free_stuck_kubelet "$1"
+  [[ -n $uid ]] || { echo "The kubelet has not started $1." && return 1; }
   words=$(find "$ROOT"/var/log/pods/*_"$uid" -name '*.log' -newer "$RUN/started" -exec tail --quiet --lines 3 {} + 2>/dev/null |
     grep --extended-regexp "$HOPELESS" | grep --invert-match --extended-regexp "$PASSING" | tail -n 1 | cut -d ' ' -f 4-)
   [[ -z $words ]] || fail "$1 exits as soon as it starts: ${words:0:600}" "Correct its flags or files in the model."
