@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from kubewright.plan.roster import ROSTER_TYPE
 
@@ -33,18 +33,18 @@ def summarise(preview: Preview) -> str:
     rosters = [change for step in changes if step.types[-1] == ROSTER_TYPE for change in RosterChange.of(step)]
     resources = [step for step in changes if not step.types[-1].startswith(("kubewright:", "pulumi:"))]
 
-    def each(lines: str) -> list[str]:
+    def each(lines: Callable[[RosterChange], Iterable[str]]) -> list[str]:
         prefix = "{}: " if len(rosters) > 1 else ""
-        return [prefix.format(code(one.name)) + line for one in rosters for line in getattr(one, lines)()]
+        return [prefix.format(code(one.name)) + line for one in rosters for line in lines(one)]
 
     errors, warnings = preview.lines("error"), preview.lines("warning")
     sections = {
         "The preview failed, so the rest may be incomplete": list(map(code, errors)),
-        "Destructive": [*each("dangers"), *_losses(resources)],
-        "Cluster": [*each("headlines"), *_steps(resources)],
+        "Destructive": [*each(RosterChange.dangers), *_losses(resources)],
+        "Cluster": [*each(RosterChange.headlines), *_steps(resources)],
         "Masters": list(_masters(resources)),
-        "Pools": [*_drains(rosters), *each("pools"), *_unplanned(resources, rosters)],
-        "Quota": each("cores"),
+        "Pools": [*_drains(rosters), *each(RosterChange.pools), *_unplanned(resources, rosters)],
+        "Quota": each(RosterChange.cores),
     }
     parts = [f"## {_title(preview, resources, has_changes=bool(changes), failed=bool(errors))}"]
     parts += [f"### {title}\n\n{bullets(lines)}" for title, lines in sections.items() if lines]

@@ -1,8 +1,6 @@
 """Calls from machines need a token for the right audience, and a role that has had time to spread."""
 
-import json
 import uuid
-from email.message import Message
 
 import pytest
 
@@ -10,11 +8,9 @@ from kubewright.lab import cloud
 from kubewright.lab.azure import roles
 from kubewright.lab.services.blobs import answer_blobs
 from kubewright.lab.services.metadata import answer_metadata
-from kubewright.lab.services.resource_manager import answer_resource_manager
-from kubewright.lab.services.run_action import RunActions
 from kubewright.lab.services.tokens import issue_token
-from kubewright.lab.services.web import Request
 from tests.lab.azure_fixture import GROUP, NETWORK, SUBNET, VNET, refusal
+from tests.support.calls import call, request
 
 IDENTITY = f"{GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/identity"
 ACCOUNT = f"{GROUP}/providers/Microsoft.Storage/storageAccounts/account"
@@ -34,38 +30,25 @@ def grant(azure, principal, name, scope, kind="ServicePrincipal"):
     azure.put(assignment, principalId=principal, principalType=kind, roleDefinitionId=definition)
 
 
-def request(method, path, headers, body=b"", host="", **query):
-    message = Message()
-    for name, value in headers.items():
-        message[name] = value
-    return Request(method, host, path, {"api-version": "1", **query}, message, body, "10.0.1.4")
-
-
-def call(azure, principal, method, path, body=None, audience=cloud.RESOURCE_MANAGER_AUDIENCE):
-    headers = {"Authorization": f"Bearer {issue_token(principal, audience)}", "Content-Type": "application/json"}
-    response = answer_resource_manager(
-        azure.manager, RunActions(azure.manager.context), request(method, path, headers, json.dumps(body).encode())
-    )
-    return json.loads(response.body)["error"]["code"] if response.status >= 400 else response.status
-
-
 def test_a_role_holds_in_its_scope_for_its_verbs_once_it_has_spread(azure, principal, monkeypatch):
-    assert call(azure, principal, "GET", SUBNET) == "AuthorizationFailed"
+    assert call(azure.manager, principal, "GET", SUBNET) == "AuthorizationFailed"
     grant(azure, principal, "Reader", VNET)
-    assert call(azure, principal, "GET", SUBNET) == 200
-    assert call(azure, principal, "DELETE", SUBNET) == "AuthorizationFailed"
-    assert call(azure, principal, "GET", f"{VNET}2") == "AuthorizationFailed"
-    assert call(azure, principal, "GET", SUBNET, audience=cloud.STORAGE_AUDIENCE) == "InvalidAuthenticationToken"
+    assert call(azure.manager, principal, "GET", SUBNET) == 200
+    assert call(azure.manager, principal, "DELETE", SUBNET) == "AuthorizationFailed"
+    assert call(azure.manager, principal, "GET", f"{VNET}2") == "AuthorizationFailed"
+    assert (
+        call(azure.manager, principal, "GET", SUBNET, audience=cloud.STORAGE_AUDIENCE) == "InvalidAuthenticationToken"
+    )
     monkeypatch.setattr(roles, "PROPAGATION_SECONDS", 600)
-    assert call(azure, principal, "GET", SUBNET) == "AuthorizationFailed"
+    assert call(azure.manager, principal, "GET", SUBNET) == "AuthorizationFailed"
 
 
 def test_a_write_needs_a_role_on_what_it_links_to(azure, principal):
     nic = azure.nic("nic")["id"]
     grant(azure, principal, "Network Contributor", nic)
-    assert call(azure, principal, "PATCH", nic, {"tags": {}}) == "LinkedAuthorizationFailed"
+    assert call(azure.manager, principal, "PATCH", nic, {"tags": {}}) == "LinkedAuthorizationFailed"
     grant(azure, principal, "Network Contributor", VNET)
-    assert call(azure, principal, "PATCH", f"{NETWORK}/networkInterfaces/nic", {"tags": {}}) == 200
+    assert call(azure.manager, principal, "PATCH", f"{NETWORK}/networkInterfaces/nic", {"tags": {}}) == 200
 
 
 def test_an_identity_is_not_a_user(azure, principal):

@@ -29,6 +29,12 @@ def test_the_cloud_controller_is_pointed_at_the_owners_groups():
     assert [config[key] for key in keys] == ["corp", "vnet", "Agents", "routing", "pods"]
 
 
+@pytest.mark.parametrize(("has_egress", "by_rule"), [(True, ()), (False, (4,))])
+def test_a_borrowed_subnet_keeps_its_own_way_out_or_gets_an_outbound_rule_and_never_a_gateway(has_egress, by_rule):
+    egress = planned(agents=replace(AGENTS, has_egress=has_egress)).egress
+    assert (egress.has_nat_gateway, egress.balanced) == (False, by_rule)
+
+
 def test_no_address_is_guessed():
     assert [slot.address for slot in planned().masters.slots] == [None] * 3
     assert str(planned({"M.firstConsecutiveStaticIP": "192.168.21.10"}).masters.slots[2].address) == "192.168.21.12"

@@ -17,6 +17,7 @@ from kubewright.review import review
 from tests.support.models import errors, errors_of, full, model, plan, warnings
 
 OWN = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/g/providers/Microsoft.Compute"
+EXTRAS = "files/etc/systemd/system/kubewright-extras.service"
 USED = {"A.preProvisionExtension": {"name": "a"}}
 
 
@@ -144,3 +145,48 @@ def test_migrate_removes_an_extension_of_aks_engine_that_has_rotted_and_check_re
     assert list(errors_of(ModelSource(tmp_path / "m.json"))) == [full("P.extensionProfiles[0].name")]
     result = migrate_file(tmp_path / "m.json", None)
     assert (len(result.changes), result.remaining, result.model["properties"]["extensionProfiles"]) == (2, [], [])
+
+
+def join_files(changes):
+    files = rendered_files(plan(changes)).items()
+    return {path.removeprefix("pools/general/join/"): text for path, text in files if "/join/" in path}
+
+
+@pytest.mark.parametrize("distro", ["ubuntu-24.04", "debian-13", "azurelinux-3", "flatcar"])
+def test_patching_is_started_or_masked_as_the_model_says(distro):
+    on, off = (join_files({"A.distro": distro, "L.enableUnattendedUpgrades": wanted}) for wanted in (True, False))
+    units = json.loads(on["node.json"])["patchingUnits"]
+    assert units and not set(units) & set(json.loads(on["node.json"])["maskedUnits"])
+    assert set(units) <= set(json.loads(off["node.json"])["maskedUnits"])
+    assert [(unit in on[EXTRAS], unit in off[EXTRAS]) for unit in units] == [(True, False)] * len(units)
+
+
+@pytest.mark.parametrize("wanted", [True, False])
+def test_auditd_and_its_rules_come_only_when_asked_for(wanted):
+    files = join_files({"A.auditDEnabled": wanted})
+    assert ("auditd.service" in files[EXTRAS], "files/etc/audit/rules.d/kubewright.rules" in files) == (wanted, wanted)
+
+
+def test_a_binary_of_ones_own_is_fetched_with_its_digest():
+    own = {"url": "https://a.test/kubelet", "sha256": "b" * 64}
+    downloads = json.loads(join_files({"K.downloads.kubelet": own})["node.json"])["downloads"]
+    assert [item for item in downloads if item.items() >= own.items()]
+
+
+def test_azure_json_has_the_models_back_off_limits_and_tags_and_is_for_masters_only():
+    settings = {
+        "cloudProviderBackoffRetries": 9,
+        "cloudProviderRateLimit": True,
+        "cloudProviderRateLimitQPSWrite": 2.5,
+        "maximumLoadBalancerRuleCount": 100,
+        "excludeMasterFromStandardLB": False,
+        "tags": 'team=a "b" \\c',
+    }
+    files = rendered_files(plan({f"K.{key}": value for key, value in settings.items()}))
+    assert json.loads(files["masters/converge-0/azure.json"]).items() >= settings.items()
+    assert not [path for path in files if path.startswith("pools/") and path.endswith("azure.json")]
+
+
+def test_cosmos_gives_way_to_local_etcd_with_a_warning():
+    assert "etcd runs on the masters" in warnings({"M.cosmosEtcd": True})[full("M.cosmosEtcd")].cause
+    assert plan({"M.cosmosEtcd": True}) == plan()

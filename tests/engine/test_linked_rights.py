@@ -1,0 +1,40 @@
+"""The roles that the program grants, against the lab's rule that a write needs rights on all that it links to."""
+
+import json
+
+import pytest
+
+from kubewright.lab.azure import documents, roles
+from kubewright.lab.azure.hardware import NoHardware
+from kubewright.lab.azure.store import Store
+from kubewright.lab.folder import LabFolder
+from kubewright.lab.operations import Operations
+from tests.support import identities
+from tests.support.calls import call
+from tests.support.lab import LabDriver
+from tests.support.models import EXAMPLE
+
+pytestmark = pytest.mark.engine
+
+
+def test_the_masters_may_scale_a_pool_whatever_it_links_to(tmp_path, monkeypatch):
+    own = json.loads((EXAMPLE.parent / "own-resources.json").read_text())
+    more = identities.REGISTRY | identities.vault_certificates() | {"M.count": 1, "K.outboundType": "loadBalancer"}
+    lab = LabDriver(tmp_path, changes=own | more)
+    lab.up()
+    principal, folder = lab.outputs()["masterPrincipalId"], LabFolder(lab.folder)
+    store = Store(folder)
+    manager = Operations(folder, store, NoHardware()).manager
+    monkeypatch.setattr(roles, "PROPAGATION_SECONDS", 0)
+    (pool,) = (item for item in store.all(documents.SCALE_SET) if "general" in item["name"])
+
+    def scale():
+        return call(manager, principal, "PATCH", pool["id"], {"sku": pool["sku"] | {"capacity": 3}})
+
+    grants = [item for item in store.all(documents.ROLE_ASSIGNMENT) if "/resourceGroups/shared/" in item["id"]]
+    assert len(grants) == 4
+    for grant in grants:
+        store.remove(grant["id"])
+        assert scale() == "LinkedAuthorizationFailed"
+        store.add(grant)
+    assert scale() == 200
