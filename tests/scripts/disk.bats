@@ -8,6 +8,7 @@ setup() {
   for name in mount mkfs.ext4 resize2fs; do stub "$name" :; done
   stub mountpoint 'exit 32'
   stub blkid 'exit 2'
+  stub blockdev 'stat --format %s "$2"'
 }
 
 mount_disk() {
@@ -32,6 +33,18 @@ mount_disk() {
   echo damaged | dd of="$DISK" bs=1 seek=5000 conv=notrunc status=none
   mount_disk
   [[ $status == 1 && $(calls_to mkfs) == 0 && $output == *"left alone"* ]]
+}
+
+@test "a format that was cut short is done again, and one that ended never is" {
+  ln -s "$DISK" "$ROOT/dev/disk/azure/scsi1/lun0"
+  stub mkfs.ext4 'echo half | dd of="${*: -2:1}" bs=1 seek=135168 conv=notrunc status=none; exit 137'
+  mount_disk
+  [[ $status != 0 && $(calls_to "^mount ") == 0 ]]
+  stub mkfs.ext4 :
+  mount_disk
+  [[ $status == 0 && $(calls_to "mkfs.* 2044k$") == 2 && $(calls_to "^mount ") == 1 ]]
+  mount_disk
+  [[ $status == 1 && $(calls_to mkfs) == 2 && $output == *"left alone"* ]]
 }
 
 @test "a mounted SCSI disk is scanned for a new size before its file system grows" {

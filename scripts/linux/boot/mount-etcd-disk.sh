@@ -26,12 +26,32 @@ if [[ -z $disk ]]; then
   exit 1
 fi
 
+# mkfs that is cut short leaves a disk that is neither blank nor ext4. So while it runs, the disk's last 4 KiB say that
+# there is nothing to lose.
+MARK="kubewright is formatting this disk"
+last_block=$(($(blockdev --getsize64 "$disk") / 4096 - 1))
+
+write_last_block() {
+  dd of="$disk" bs=4096 seek="$last_block" count=1 conv=notrunc,sync,fsync status=none
+}
+
+format() {
+  write_last_block <<<"$MARK"
+  mkfs.ext4 -q -F -L etcd -E nodiscard "$disk" "$((last_block * 4))k"
+  write_last_block </dev/zero
+}
+
+is_blank() {
+  [[ $(head -c 1M "$disk" | sha256sum) == "$(head -c 1M /dev/zero | sha256sum)" ||
+  $(dd if="$disk" bs=4096 skip="$last_block" count=1 status=none | tr -d '\0') == "$MARK" ]]
+}
+
 format_if_blank() {
   local found status=0
   found=$(blkid --probe --output value --match-tag TYPE --match-tag PTTYPE "$disk") || status=$?
   # blkid also says 2 of a disk that it cannot read, so a blank one must prove to be blank.
-  if ((status == 2)) && [[ $(head -c 1M "$disk" | sha256sum) == "$(head -c 1M /dev/zero | sha256sum)" ]]; then
-    mkfs.ext4 -q -L etcd -E nodiscard "$disk"
+  if ((status == 2)) && is_blank; then
+    format
   elif [[ $found != ext4 ]]; then
     echo "The disk at LUN $lun is neither blank nor ext4 (${found:-unknown content}), so it is left alone." >&2
     exit 1
