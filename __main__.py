@@ -7,4 +7,5 @@ gc.set_threshold(100_000)
 
 from components import export_cluster_from_config  # noqa: E402
 
+gc.freeze()
 export_cluster_from_config()

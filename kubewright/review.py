@@ -62,10 +62,12 @@ def review(
         fix = "Set it here, or run `pulumi config set azure-native:location westeurope`."
         problems.error(("location",), "No region is given.", fix)
     location = location or OFFLINE_LOCATION
-    _check_payloads(model, build_plan(model, location, Subscription(), read_vnet, read_secret, problems), problems)
+    plan = build_plan(model, location, Subscription(), read_vnet, read_secret, problems)
+    _check_payloads(model, plan, problems)
     problems.raise_errors()
-    plan = build_plan(model, location, subscription(), read_vnet, read_secret, problems)
-    problems.raise_errors()
+    if (real := subscription()) != plan.subscription:
+        plan = build_plan(model, location, real, read_vnet, read_secret, problems)
+        problems.raise_errors()
     return Review(plan, list(problems))
 
 

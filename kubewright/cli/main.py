@@ -1,5 +1,6 @@
 """The `kubewright` command. Exit status 0 is success, 1 a refusal or failure, 2 wrong usage."""
 
+import atexit
 import gc
 import sys
 
@@ -32,7 +33,9 @@ def main() -> None:
 
 
 def run(commands: typer.Typer, name: str) -> None:
-    gc.set_threshold(100_000)  # A command is short, and what it imports lasts.
+    # A command is short, and what it imports lasts. Python would scan all of it again as it exits.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         commands(prog_name=name)
     except ModelError as error:

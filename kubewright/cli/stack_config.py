@@ -23,6 +23,7 @@ gc.set_threshold(100_000)
 
 from kubewright.components import export_cluster_from_config  # noqa: E402
 
+gc.freeze()
 export_cluster_from_config()
 '''
 
