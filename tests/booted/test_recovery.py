@@ -135,7 +135,7 @@ def test_snapshots_are_taken_on_schedule_and_old_ones_go(lab):
 
 def test_a_snapshot_that_is_not_there_stops_nothing_and_one_that_is_replaces_the_data(lab):
     wanted = {"intervalMinutes": 0, "restoreEpoch": 1, "restoreSnapshot": "20200101T000000Z-scheduled.db.gz"}
-    assert "There is no such snapshot" in lab.up({"P.backupProfile": wanted}, ok=False).text
+    lab.assert_fails_every_time({"P.backupProfile": wanted}, "There is no such snapshot")
     for master in lab.masters():
         lab.shell(master, "systemctl stop kubewright-maintain.timer kubewright-maintain.service")
     write_marker(lab, "after-the-snapshot")
@@ -163,6 +163,19 @@ def test_masters_go_from_three_to_five_to_three_to_one(lab):
     lab.assert_settled()
 
 
+def test_an_etcd_disk_grows_under_a_running_etcd(lab):
+    (master,) = lab.masters()
+    started = lab.shell(master, "pidof etcd.real")
+    lab.up({"K.etcdDiskSizeGB": 300})
+    assert int(lab.shell(master, "blockdev --getsize64 /dev/disk/azure/*/lun0")) == 300 * 2**30
+    if "sys_resource" in lab.shell(master, "setpriv --dump | grep bounding"):
+        assert int(lab.shell(master, "df --block-size 1G --output=size /var/lib/etcddisk | tail -n 1")) > 290
+    else:  # Some hosts withhold the capability that growing a mounted file system takes.
+        assert "new_desc_blocks = 38" in lab.shell(master, "journalctl --unit kubewright-etcd-disk")
+    assert lab.shell(master, "pidof etcd.real") == started
+    assert_whole(lab, 1)
+
+
 def test_a_resize_keeps_what_kubernetes_made_and_a_node_that_it_adds_joins(lab):
     (old,) = lab.agents()
     lab.run("fault", "kubernetes-writes")
@@ -177,7 +190,7 @@ def test_a_resize_keeps_what_kubernetes_made_and_a_node_that_it_adds_joins(lab):
 
 def test_an_edit_that_would_destroy_the_cluster_is_refused_and_a_destroy_finishes(lab):
     since = len(lab.journal())
-    assert "clusterGeneration" in lab.up({"M.dnsPrefix": "another"}, ok=False).text
+    lab.assert_fails_every_time({"M.dnsPrefix": "another"}, "clusterGeneration")
     assert lab.journal(since) == [] and len(lab.resources("loadBalancers")) == 4
     lab.run("pulumi", "destroy", "--yes", "--skip-preview")
     assert lab.resources() == []

@@ -83,6 +83,12 @@ def test_a_resize_passes_through_each_masters_converge(lab):
     assert lab.writes(lab.since)[:7] == ["create 0/preflight-0", *expected]
 
 
+def test_etcd_disks_grow_one_at_a_time_each_before_its_masters_converge(lab):
+    lab.up({"K.etcdDiskSizeGB": 512})
+    steps = ("update master-{}-etcddisk", "update {}/converge")
+    assert lab.writes(lab.since)[:6] == [step.format(slot) for slot in range(3) for step in steps]
+
+
 def test_a_new_image_replaces_one_vm_at_a_time_and_keeps_nics_and_disks(lab):
     lab.up({"M.distro": "ubuntu-22.04"})
     steps = ("delete master-{}", "create master-{}", "create {}/converge")
@@ -169,23 +175,22 @@ def test_a_deleted_vm_comes_back_on_refresh_with_its_disk(lab):
 def test_what_a_running_cluster_cannot_survive_is_refused_before_any_write(lab):
     changes = {"K.serviceCidr": "10.1.0.0/16", "O.orchestratorVersion": "1.36.1", "K.etcdDiskSizeGB": 64}
     changes["P.rotationProfile"] = {"authorityGeneration": 1, "authorityStage": "sign"}
-    text = lab.up(changes, ok=False).text
-    for words in ("serviceCidr", "cannot skip a minor", "with authorityStage trust", "cannot shrink"):
-        assert words in text
+    words = ("serviceCidr", "cannot skip a minor", "with authorityStage trust", "cannot shrink")
+    lab.assert_fails_every_time(changes, *words)
     assert lab.writes(lab.since) == []
 
 
 @pytest.mark.parametrize(("path", "value"), [("M.dnsPrefix", "renamed"), ("location", "northeurope")])
 def test_a_change_that_would_delete_the_cluster_is_refused_before_any_write(lab, path, value):
-    lab.write_model({path: value})
-    for result in (lab.run("preview", "--model", lab.model_file, ok=False), lab.up(ok=False)):
-        assert f"{path.removeprefix('M.')}: This is " in result.text
+    words = f"{path.removeprefix('M.')}: This is "
+    lab.assert_fails_every_time({path: value}, words)
+    assert words in lab.run("preview", "--model", lab.model_file, ok=False).text
     assert lab.writes(lab.since) == []
 
 
 def test_no_master_is_restarted_while_another_is_stopped(lab):
     lab.run("fault", "stop", f"{MASTER}-2")
-    assert f"{MASTER}-2 is stopped" in lab.up({"M.vmSize": "Standard_D4s_v5"}, ok=False).text
+    lab.assert_fails_every_time({"M.vmSize": "Standard_D4s_v5"}, f"{MASTER}-2 is stopped")
     assert lab.writes(lab.since) == []
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 from kubewright.lab.azure.store import Store
@@ -81,6 +82,13 @@ class LabDriver:
 
     def rerun(self, *flags, ok=True):
         return self.run("pulumi", "up", "--yes", "--skip-preview", *flags, ok=ok)
+
+    def assert_fails_every_time(self, changes, *words):
+        """At first, and in a rerun with and without a refresh."""
+        for attempt in (partial(self.up, changes), self.rerun, partial(self.rerun, "--refresh")):
+            # Only what Pulumi itself prints, not the lab's progress lines.
+            diagnostics = attempt(ok=False).text.partition("Diagnostics:")[2]
+            assert all(word in diagnostics for word in words), diagnostics
 
     def assert_settled(self):
         self.run("preview", "--model", self.model_file, "--expect-no-changes")

@@ -48,6 +48,12 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
 
 
+def test_every_test_that_is_named_exists():
+    named = {name for page in PAGES for name in re.findall(r"`((?:test|assert)_\w+)`", page.read_text())}
+    written = "".join(file.read_text() for file in (ROOT / "tests").rglob("*.py"))
+    assert named and [name for name in named if f"def {name}(" not in written] == []
+
+
 def test_every_command_and_flag_that_is_named_exists():
     spans = [span for page in PAGES for span in (*re.findall("`([^`\n]+)`", page.read_text()), *commands_of(page))]
     named = [found[1].split() for span in spans if (found := re.match(r"kubewright ([a-z][^|>]*)", span))]
