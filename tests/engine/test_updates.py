@@ -1,7 +1,9 @@
 """The real Pulumi engine against the lab's Azure, without machines: what is written, and in which order."""
 
 import json
+import re
 import shutil
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -186,6 +188,17 @@ def test_a_change_that_would_delete_the_cluster_is_refused_before_any_write(lab,
     lab.assert_fails_every_time({path: value}, words)
     assert words in lab.run("preview", "--model", lab.model_file, ok=False).text
     assert lab.writes(lab.since) == []
+
+
+def test_a_year_before_their_end_a_leaf_is_renewed_and_a_ca_draws_a_warning(lab):
+    state, end = json.loads(lab.run("pulumi", "stack", "export").stdout), datetime.now(UTC) + timedelta(days=365)
+    for resource in state["deployment"]["resources"]:
+        if resource["urn"].endswith(("Cert::cluster-pki-etcd-ca", "Cert::cluster-pki-admin")):
+            resource["outputs"]["validityEndTime"] = end.isoformat()
+    lab.run("pulumi", "stack", "import", stdin=json.dumps(state))
+    text = lab.run("pulumi", "preview").text
+    assert re.findall(r"The CA (\S+) ends on (\S+)\.", text.partition("Diagnostics:")[2]) == [("etcd/ca", f"{end:%F}")]
+    assert re.findall(r"^ *\+- +\S+ (\S+) replace", text, re.MULTILINE) == ["cluster-pki-admin"]
 
 
 def test_no_master_is_restarted_while_another_is_stopped(lab):
