@@ -108,8 +108,7 @@ def versions(lab):
 def test_a_disruption_budget_stops_a_pools_removal_and_leaves_it_alive(lab):
     start_guarded_workload(lab, "stuck", replicas=1)
     (pod,) = (item["metadata"]["name"] for item in lab.get("pods", "--selector", "app=stuck")["items"])
-    text = lab.up({"P.agentPoolProfiles": [pool("other", 1)], "K.drainTimeoutSeconds": 30}, ok=False).text
-    assert pod in text.partition("Diagnostics:")[2]
+    lab.assert_fails_every_time({"P.agentPoolProfiles": [pool("other", 1)], "K.drainTimeoutSeconds": 30}, pod)
     assert len(lab.resources("virtualMachineScaleSets")) == 2
     lab.kubectl("delete", "poddisruptionbudget", "stuck")
     lab.rerun("--refresh")
@@ -123,9 +122,7 @@ def test_no_master_is_restarted_or_replaced_while_anothers_etcd_is_down(lab):
     lab.run("fault", "hang", last, "etcd")
     started, since = lab.shell(first, "pidof kube-apiserver etcd.real"), len(lab.journal())
     for changes in ({"K.schedulerConfig": {"--v": "3"}}, {"K.schedulerConfig": None, "M.distro": "ubuntu-22.04"}):
-        text = lab.up({"K.bootstrapTimeoutSeconds": 30} | changes, ok=False).text
-        assert "is not healthy" in text.partition("Diagnostics:")[2]
-    assert "is not healthy" in lab.rerun("--refresh", ok=False).text
+        lab.assert_fails_every_time({"K.bootstrapTimeoutSeconds": 30} | changes, "is not healthy")
     assert lab.shell(first, "pidof kube-apiserver etcd.real") == started
     assert not [write for write in lab.writes(since) if write.startswith("delete")]
     lab.run("fault", "lift")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from kubewright.lab.cloud import CLIENT_ADDRESS
 from tests.support.cluster import assert_all_usable, in_pod, start_pod, voting_members
 from tests.support.lab import eventually
 from tests.support.models import INCIDENT_SUBNETS, migrated_incident, pool
@@ -36,6 +37,7 @@ def test_incident_d_a_script_is_added_to_a_live_cluster_and_a_rerun_really_runs(
         "K.kubeReservedCgroup": "reserved",
         "K.containerRuntimeConfig": {"dataDir": "/var/lib/containerd/own"},
         "L.eth0MTU": 1400,
+        "K.apiServerAuthorizedRanges": [f"{CLIENT_ADDRESS}/32"],
     }
     lab = new_booted_lab(settings | {"M.count": 1, "M.distro": "azurelinux-3", "A.count": 1})
     script = {"name": "mend", "content": 'test -e /ready && echo "$1" >>/ran', "extensionParameters": "'$(a) `b`'"}
@@ -50,9 +52,10 @@ def test_incident_d_a_script_is_added_to_a_live_cluster_and_a_rerun_really_runs(
             == "1400\n"
         )
         lab.shell(old, "cloud-init schema --config-file /var/lib/cloud/seed/nocloud/user-data")
+        assert_agents_joined_though_the_public_api_shuts_them_out(lab, old)
 
-        text = lab.up({"P.extensionProfiles": [script], "M.preProvisionExtension": {"name": "mend"}}, ok=False).text
-        assert "exit code 26" in text and "The extension mend ended with status 1" in text
+        hook = {"P.extensionProfiles": [script], "M.preProvisionExtension": {"name": "mend"}}
+        lab.assert_fails_every_time(hook, "exit code 26", "The extension mend ended with status 1")
         lab.shell(master, "touch /ready")
         lab.rerun()
         assert lab.shell(master, "cat /ran") == "$(a) `b`\n"
@@ -68,6 +71,13 @@ def test_incident_d_a_script_is_added_to_a_live_cluster_and_a_rerun_really_runs(
         assert lab.shell(new, "cat /ran /etc/own") == "$(a) `b`\n a \\ $b\n"
     finally:
         lab.destroy()
+
+
+def assert_agents_joined_though_the_public_api_shuts_them_out(lab, agent):
+    assert agent in assert_all_usable(lab)
+    call = f"curl --silent --insecure --max-time 3 {lab.outputs()['apiServerUrl']}/livez"
+    lab.from_internet(call)
+    assert lab.shell(agent, f"{call}; echo $?") == "28\n"
 
 
 def test_incident_c_boots_its_five_masters(new_booted_lab):
