@@ -60,7 +60,7 @@ try_lift_failure_mark() {
 
 mount_etcd_disk() {
   step etcd_disk "Mounting the etcd disk" unit_log kubewright-etcd-disk
-  require_commands blkid blockdev mkfs.ext4 mountpoint resize2fs
+  require_commands blkid mkfs.ext4 mountpoint resize2fs
   systemctl enable --quiet kubewright-etcd-disk
   wait_for "the disk" "Run \`pulumi up --refresh\`, which attaches it again." systemctl restart kubewright-etcd-disk
   mountpoint --quiet "$ETCD_DISK" || fail "$ETCD_DISK is not mounted." "Restart this master."
@@ -137,8 +137,6 @@ ensure_control_plane() {
     step control_plane "Checking $name" pod_log "$name"
     wait_for "$name" "Read its log below, and check the flags that the model gives it." static_pod_is_up "$name"
   done
-  # A new kubelet has been asking for its certificate since before the API server ran, at ever longer intervals.
-  [[ -e $KUBELET_CERTIFICATE ]] || systemctl restart kubelet
   kubeadm_phase mark-control-plane
 }
 

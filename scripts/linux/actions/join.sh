@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Run by a scale set's extension, or by a single VM's Run Command: trades the pool's token for this kubelet's own certificate.
 
+KUBELET_CERTIFICATE=/var/lib/kubelet/pki/kubelet-client-current.pem
+
 join() {
   local name
   prepare_node

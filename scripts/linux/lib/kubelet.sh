@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # The kubelet, on masters and agents.
 
-# shellcheck disable=SC2034
-KUBELET_CERTIFICATE=/var/lib/kubelet/pki/kubelet-client-current.pem
-
 # configure_kubelet NAME
 configure_kubelet() {
   local family addresses='' resolver=/run/systemd/resolve/resolv.conf
