@@ -35,7 +35,7 @@ bench: setup
 
 ## The figures that need machines: gaps in writes, times to fail, plain kubeadm, and ten clusters under random faults.
 bench-booted: setup
-	$(BIN)/pytest -m figures
+	$(BIN)/pytest -m figures --capture=no
 
 lint: setup
 	$(BIN)/ruff check

@@ -20,6 +20,7 @@ rm -rf /opt/bin /opt/cni /etc/cni /etc/kubernetes /var/lib/{containerd,kubelet}/
 systemd-run --no-block --unit prepare /bin/bash /opt/kubewright/first-boot/main.sh prepare
 """
 KUBELET = """
+set -e
 while systemctl is-active --quiet prepare; do sleep 0.2; done
 cat >/etc/systemd/system/kubelet.service <<'END'
 [Unit]
@@ -34,8 +35,9 @@ END
 systemctl daemon-reload
 # kubewright's agents have no use for it.
 if [[ ! -e /opt/bin/kubeadm ]]; then
-  curl --fail --silent https://mirror.lab.test/files/dl.k8s.io/release/v1.34.3/bin/linux/amd64/kubeadm |
-    install /dev/stdin /opt/bin/kubeadm
+  curl --fail --silent --show-error --cacert /etc/ssl/certs/kubewright-extra.pem --output /opt/bin/kubeadm \\
+    https://mirror.lab.test/files/dl.k8s.io/release/v1.34.3/bin/linux/amd64/kubeadm
+  chmod +x /opt/bin/kubeadm
 fi
 """
 # The lab's machines are containers, and its token and key are the lab's own.
