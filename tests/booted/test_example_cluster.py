@@ -23,6 +23,7 @@ from tests.support.host import host_leftovers, host_settings, processes_naming
 from tests.support.lab import eventually
 from tests.support.leaks import assert_no_leak
 from tests.support.manual import PAGES, commands_of
+from tests.support.models import model
 
 pytestmark = pytest.mark.booted
 
@@ -185,6 +186,26 @@ def test_files_ssh_the_kernel_and_the_control_plane_are_hardened(lab):
     assert lab.shell(master, "stat --format %a /var/lib/etcddisk/data") == "700\n"
     assert lab.shell(master, "grep --count -- --profiling=false /etc/kubernetes/manifests/kube-*").count(":1") == 3
     lab.shell(master, 'grep --quiet \'"resource":"secrets"\' /var/log/kubeaudit/audit.log')
+
+
+def test_the_admin_never_expires_and_has_a_kubeconfig_on_masters_only(lab):
+    master, agent, admin = lab.masters()[0], lab.agents()[0], model()["properties"]["linuxProfile"]["adminUsername"]
+    for node in (master, agent):
+        assert len(re.findall(r"(expires|inactive)\s+: never", lab.shell(node, f"chage --list {admin}"))) == 3
+    assert lab.shell(master, f"runuser --login {admin} --command 'kubectl auth can-i delete nodes'") == "yes\n"
+    lab.shell(agent, f"test ! -e ~{admin}/.kube && test ! -e /etc/kubernetes/admin.conf")
+
+
+def test_aggregated_apis_are_told_to_trust_the_front_proxy_and_no_other_client(lab):
+    told = lab.get("configmap", "--namespace", "kube-system", "extension-apiserver-authentication")["data"]
+    verify = "openssl verify -purpose sslclient -CAfile <(cat) /etc/kubernetes/pki/{}-client.crt"
+    for client, trusted in (("front-proxy", True), ("apiserver-kubelet", False)):
+        lab.shell(lab.masters()[0], verify.format(client), stdin=told["requestheader-client-ca-file"], ok=trusted)
+    assert json.loads(told["requestheader-allowed-names"]) == ["front-proxy-client"]
+
+
+def test_the_journal_runs_within_its_limit(lab):
+    assert "max 1G" in lab.shell(lab.agents()[0], "journalctl --unit systemd-journald").replace("1.0G", "1G")
 
 
 def test_status_shows_every_machine_well(lab):

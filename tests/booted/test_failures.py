@@ -27,13 +27,6 @@ def lab(new_booted_lab):
         lab.destroy()
 
 
-def assert_fails_every_time(lab, first, *words):
-    for result in (first, lab.rerun(ok=False), lab.rerun("--refresh", ok=False)):
-        # Only what Pulumi itself prints, not the lab's progress lines.
-        diagnostics = result.text.partition("Diagnostics:")[2]
-        assert all(word in diagnostics for word in words), diagnostics
-
-
 def test_a_preview_of_an_empty_stack_works_and_makes_nothing(lab):
     assert " to create" in lab.run("preview", "--model", lab.model_file).text
     assert lab.resources() == []
@@ -42,7 +35,7 @@ def test_a_preview_of_an_empty_stack_works_and_makes_nothing(lab):
 def test_a_failed_converge_fails_again_until_its_cause_is_lifted(lab):
     lab.run("fault", "corrupt-download", "kubeadm")
     words = (f"converge failed on {MASTER} with exit code 31", "Downloading kubeadm", "has the SHA-256 digest")
-    assert_fails_every_time(lab, lab.up(ok=False), *words)
+    lab.assert_fails_every_time({}, *words)
     lab.shell(MASTER, "test ! -e /opt/bin/kubeadm")
     assert lab.resources("virtualMachineScaleSets") == []
     lab.run("fault", "lift")
@@ -50,7 +43,7 @@ def test_a_failed_converge_fails_again_until_its_cause_is_lifted(lab):
 
 def test_no_cluster_is_formed_while_the_marker_cannot_be_read(lab):
     lab.run("fault", "denied-blobs")
-    assert "HTTP 403" in lab.up(SHORT, ok=False).text
+    lab.assert_fails_every_time(SHORT, "HTTP 403")
     lab.shell(MASTER, "mountpoint /var/lib/etcddisk && test ! -e /var/lib/etcddisk/data")
     lab.run("fault", "lift")
 
@@ -61,7 +54,7 @@ def test_a_failed_admit_fails_again_until_its_cause_is_lifted(lab):
     lab.run("fault", "lift")
     lab.run("fault", "missing-download", "azure-cloud-node-manager")
     words = (f"admit failed on {MASTER} with exit code 202", "has no provider ID", "cloud-node-manager")
-    assert_fails_every_time(lab, lab.up(SHORT, ok=False), *words)
+    lab.assert_fails_every_time(SHORT, *words)
     assert lab.resources("virtualMachineScaleSets") == []
     lab.run("fault", "lift")
     lab.kubectl("delete", "pods", "--namespace", "kube-system", "--selector", "k8s-app=cloud-node-manager")
@@ -70,7 +63,7 @@ def test_a_failed_admit_fails_again_until_its_cause_is_lifted(lab):
 def test_a_failed_agent_fails_the_update_again_until_its_cause_is_lifted(lab):
     lab.run("fault", "missing-download", "runc")
     words = ("retire failed", "join failed on k8s-general-", "Downloading runc", "answered HTTP 404")
-    assert_fails_every_time(lab, lab.up(AMPLE, ok=False), *words)
+    lab.assert_fails_every_time(AMPLE, *words)
     lab.run("fault", "lift")
     lab.rerun("--refresh")
     assert len(assert_all_usable(lab)) == 2
@@ -86,7 +79,7 @@ def test_the_cluster_comes_back_whole_after_the_lab_is_killed(lab):
 
 def test_a_lone_master_with_a_wiped_disk_does_not_start_an_empty_cluster(lab):
     lab.run("fault", "wipe-disk", MASTER)
-    assert "A new, empty cluster will not be started" in lab.up(SHORT, ok=False).text
+    lab.assert_fails_every_time(SHORT, "A new, empty cluster will not be started")
     lab.shell(MASTER, "! compgen -G '/var/lib/etcddisk/data/member/wal/*.wal'")
     lab.shell(MASTER, "kubectl --request-timeout=3s get namespaces", ok=False)
 
