@@ -38,7 +38,7 @@ converge() {
 converge_has_failed() {
   restore_sandbox_image || true
   [[ $(<"$RUN/code") != "${EXIT_CODES[etcd_health]}" && -e $KUBECONFIG ]] || return 0
-  kubectl --request-timeout 2s patch node "$(doc .self.name)" --type merge \
+  kubectl --request-timeout 10s patch node "$(doc .self.name)" --type merge \
     --patch "{\"metadata\": {\"labels\": {\"$FAILED_LABEL\": \"$(<"$RUN/code")\"}}, \"spec\": {\"unschedulable\": true}}"
 }
 
