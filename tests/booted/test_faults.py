@@ -67,7 +67,9 @@ def test_a_fault_heals_or_is_named_and_a_rerun_succeeds(lab, case, figure):
     try:
         result = lab.up_watching(strike, ok=not case.cause)
         if case.code:
+            step = lab.journal(since)[-1]
             check_report(lab, case, report_in(result.text))
+            assert f"exit code {case.code}\n" in report_in(lab.rerun("--refresh", ok=False).text)
         elif case.cause:
             assert re.search(f"{case.node}.*{case.cause}", result.text.partition("Diagnostics:")[2])
         elif not case.at:
@@ -75,7 +77,6 @@ def test_a_fault_heals_or_is_named_and_a_rerun_succeeds(lab, case, figure):
     finally:
         lab.run("fault", "lift")
     if case.code and not case.is_late and case.node == MASTER:
-        step = lab.journal(since)[-1]
         figure(f"Failure: {case.title}", 30, step["end"] - step["start"])
     if case.cause:
         edit(lab, {"A.count": case.model.get("A.count", 0)}, AMPLE_SECONDS + next(EDITS) if case.is_late else seconds)
