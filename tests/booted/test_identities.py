@@ -102,7 +102,8 @@ def test_a_wrong_secret_fails_the_update_and_the_right_one_stays(lab):
     kept, settings = client_secret(lab), "apiModel.properties.orchestratorProfile.kubernetesConfig"
     lab.run("pulumi", "config", "set", "--secret", "--path", "apiModel.properties.servicePrincipalProfile.secret", "no")
     lab.run("pulumi", "config", "set", "--path", f"{settings}.bootstrapTimeoutSeconds", "30")
-    assert "AADSTS7000215" in lab.rerun(ok=False).text
+    for flags in ([], ["--refresh"]):
+        assert "AADSTS7000215" in lab.rerun(*flags, ok=False).text
     assert client_secret(lab) == kept
 
 
