@@ -145,9 +145,8 @@ def test_a_failed_step_holds_its_gate_with_and_without_refresh(lab, failing):
 
 def test_an_edit_that_fails_halfway_and_is_undone_is_still_drained(lab):
     lab.run("fault", "failed-script", "/join")
-    lab.up(
-        {"P.agentPoolProfiles": [pool("general", 2), pool("more", 1, availabilityProfile="AvailabilitySet")]}, ok=False
-    )
+    more = pool("more", 1, availabilityProfile="AvailabilitySet")
+    lab.assert_fails_every_time({"P.agentPoolProfiles": [pool("general", 2), more]}, "'join'")
     since = len(lab.journal())
     lab.up({"P.agentPoolProfiles": [pool("general", 2)]})
     assert [write.partition("-")[0] for write in lab.writes(since)[:3]] == [
