@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+import yaml
 
 from kubewright.lab.seal import why_machines_cannot_boot
 from kubewright.lab.supply.debian import ensure_debian
@@ -81,3 +82,20 @@ def test_kubeadm_accepts_its_files(texts, tmp_path, version):
         result = subprocess.run(command, capture_output=True, text=True)
         assert result.stdout.strip() == "ok", result.stderr
     assert len(configs) > 3
+
+
+DHCPV6 = """
+from cloudinit.sources.DataSourceAzure import generate_network_config_from_instance_network_metadata as generate
+
+ipv4 = {"ipAddress": [{"privateIpAddress": "10.0.0.4"}]}
+for addresses in ([], [{"privateIpAddress": "fd00::4"}]):
+    nic = {"macAddress": "000D3A000001", "ipv4": ipv4, "ipv6": {"ipAddress": addresses}}
+    config = generate({"interface": [nic]}, apply_network_config_for_secondary_ips=True)
+    assert config["ethernets"]["eth0"]["dhcp6"] == bool(addresses)
+"""
+
+
+def test_cloud_init_turns_on_dhcpv6_for_a_nic_with_ipv6_and_our_custom_data_leaves_that_alone(texts, tmp_path):
+    assert complaints(ensure_debian().root, tmp_path, {"0/dhcp.py": DHCPV6}, 'python3 "$file"') == []
+    for text in named(texts, "custom-data.yaml").values():
+        assert not {"network", "datasource"} & yaml.safe_load(text).keys()
