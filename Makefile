@@ -15,7 +15,9 @@ up: setup
 ## Everything that CI runs.
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile -m "not booted and not long and not models" --durations=10
-	$(BIN)/pytest -m "booted and not long" --durations=10
+	@# A user's first lab starts from an empty cache, so these do too.
+	cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && \
+		XDG_CACHE_HOME=$$cache $(BIN)/pytest -m "booted and not long" --durations=10
 
 ## No root, no engine, no machines.
 test-fast: setup
@@ -23,6 +25,7 @@ test-fast: setup
 
 ## The longer scenarios on booted machines.
 test-long: setup
+	@tools/setup.sh long
 	$(BIN)/pytest -m "long and not bench" --durations=10
 
 ## Every example and test model through `lab up --no-boot`, a second preview and `lab destroy`.

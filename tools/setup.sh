@@ -1,9 +1,12 @@
 #!/bin/bash
-# Installs what kubewright, its lab and its tests need. It is safe to run again, and then quick.
+# Usage: setup.sh [long]. Installs what kubewright, its lab and its tests need. It is safe to run again, and then quick.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 VENV=$PWD/.venv
+# As PROGRAM:PACKAGE. The lab's own tools are `kubewright lab setup`'s.
+TEST_TOOLS=(bats:bats jq:jq curl:curl)
+if [[ ${1:-} == long ]]; then TEST_TOOLS+=(qemu-system-x86_64:qemu-system-x86 cpio:cpio npm:npm); fi
 
 has() {
   PATH=$PATH:$VENV/bin:/usr/sbin:/sbin command -v "$1" >/dev/null
@@ -25,11 +28,9 @@ from_conda() {
 install_system_packages() {
   local entry missing=()
   [[ $EUID == 0 ]] && has apt-get || return 0
-  for entry in mmdebstrap:mmdebstrap systemd-nspawn:systemd-container nft:nftables ip:iproute2 mkfs.ext4:e2fsprogs \
-    bats:bats jq:jq curl:curl openssl:openssl; do
+  for entry in "${TEST_TOOLS[@]}"; do
     has "${entry%:*}" || missing+=("${entry#*:}")
   done
-  [[ -e /usr/share/keyrings/debian-archive-keyring.gpg ]] || missing+=(debian-archive-keyring)
   python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
   ((${#missing[@]} > 0)) || return 0
   echo "Installing ${missing[*]}" >&2
@@ -50,22 +51,11 @@ install_python_packages() {
   echo "$wanted" >"$VENV/installed"
 }
 
-install_pulumi() {
-  ! has pulumi || return 0
-  echo "Installing Pulumi into .venv" >&2
-  if [[ -n $(conda_tool) ]]; then
-    from_conda pulumi pulumi-core pulumi-sdk-python
-  else
-    curl --fail --silent --show-error --location https://get.pulumi.com | sh -s -- --install-root "$VENV/pulumi" --no-edit-path
-    ln -sf ../pulumi/bin/pulumi "$VENV/bin/pulumi"
-  fi
-}
-
 install_bats() {
   if ! has bats && [[ -n $(conda_tool) ]]; then from_conda bats bats-core; fi
 }
 
 install_system_packages
 install_python_packages
-install_pulumi
+"$VENV/bin/kubewright" lab setup
 install_bats

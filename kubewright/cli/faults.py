@@ -33,8 +33,20 @@ def stop(node: Node) -> None:
 
 
 @app.command()
+def deallocate(node: Node) -> None:
+    """Stop a machine as the portal does, so that Azure hides its disks' details. This works without machines too."""
+    existing_lab().call("deallocate", node)
+
+
+@app.command()
+def platform_settings() -> None:
+    """Change the settings of every Linux VM that Azure changes by itself. This works without machines too."""
+    existing_lab().call("change-platform-settings")
+
+
+@app.command()
 def start(node: Node) -> None:
-    """Start a stopped machine."""
+    """Start a stopped or deallocated machine."""
     existing_lab().call("set-power", node, True)
 
 
@@ -158,7 +170,7 @@ def failed_script(name: ScriptPart) -> None:
 
 @app.command()
 def started_twice(name: ScriptPart) -> None:
-    """Start a Run Command or an extension twice, a second apart, until lifted."""
+    """Start a Run Command or an extension twice, side by side, until lifted."""
     _add(Fault("started-twice", name))
 
 

@@ -12,7 +12,7 @@ from kubewright.lab.progress import say
 
 from . import faults
 from .current_lab import current_lab, existing_lab
-from .lab_charts import check_bootable, stock_charts
+from .lab_charts import check_bootable, stock_charts, stock_machines
 from .lab_secret import secret
 from .subnets import Subnets, parse_subnets
 
@@ -48,21 +48,43 @@ Next, try:
 
 
 @app.command()
+def setup() -> None:
+    """Install Pulumi, and as root on Debian or Ubuntu the tools that boot machines. It is safe to run again."""
+    from kubewright.lab.host_tools import install_pulumi, install_tools
+    from kubewright.lab.seal import why_machines_cannot_boot
+
+    install_pulumi()
+    if obstacle := why_machines_cannot_boot():
+        say(f"{obstacle} The lab will make resources only.")
+    else:
+        install_tools()
+
+
+@app.command()
 def up(
-    model: Model = None, stack: Stack = None, no_boot: NoBoot = False, subnets: Subnets = None, charts: Charts = None
+    model: Model = None,
+    stack: Stack = None,
+    no_boot: NoBoot = False,
+    subnets: Subnets = None,
+    charts: Charts = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Show every step, and every resource.")] = False,
 ) -> None:
     """Run `pulumi up` against the lab. Run it again to apply a changed model."""
+    from kubewright.lab.seal import require_host_support
+
     lab, rehearsal = current_lab(), _choose(model, stack)
     plan = _plan(rehearsal, subnets)
     lab.open()
     lab.choose_mode(no_boot)
     if lab.boots:
         check_bootable(plan)
-        lab.stock(plan.software.kubernetes)
+        require_host_support()
     stock_charts(lab, plan, charts)
     rehearsal.configure(lab, parse_subnets(subnets), charts)
+    if lab.boots:
+        stock_machines(lab, plan)
     lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
-    if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True):
+    if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True, brief=not verbose):
         raise typer.Exit(1)
     say(lab.substitutes())
     if lab.boots:

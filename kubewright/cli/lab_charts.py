@@ -1,4 +1,4 @@
-"""What the lab needs to know of a plan's add-ons."""
+"""What the lab needs to know of a plan's add-ons and machines."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,10 +22,32 @@ def stock_charts(lab: "Lab", plan: "Plan", charts: Path | None) -> None:
     lab.stock_charts(wanted, charts)
 
 
+def stock_machines(lab: "Lab", plan: "Plan") -> None:
+    """Fetches what the plan's machines will need. That takes minutes, so a preview must pass before any download."""
+    from kubewright.lab.supply.flatcar import ensure_flatcar
+
+    # The masters' comes last, since the lab's kubectl is that of the last.
+    versions = [
+        *sorted({pool.kubernetes for pool in plan.pools} - {plan.software.kubernetes}),
+        plan.software.kubernetes,
+    ]
+    if lab.would_download(versions):
+        lab.check_preview()
+    for version in versions:
+        lab.stock(version)
+    machines = (plan.masters.machine, *(pool.machine for pool in plan.pools))
+    if any(machine.distro.first_boot == "ignition" for machine in machines):
+        ensure_flatcar()
+
+
 def check_bootable(plan: "Plan") -> None:
     """Says at once what would otherwise show only as a pod that never starts."""
+    from kubewright.plan.sizes import size_traits
     from kubewright.render.inventory import full_name, release_images
 
+    for machine in (plan.masters.machine, *(pool.machine for pool in plan.pools if pool.count)):
+        if kind := "Windows" if machine.windows else size_traits(machine.size).arm and "Arm":
+            raise LabError(f"The lab boots no {kind} machine. Use --no-boot, or give its pool a count of 0.")
     network = plan.pod_network
     if 6 in network.families and (network.policy or network.plugin != "kubenet"):
         name = network.policy or network.plugin

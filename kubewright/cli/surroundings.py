@@ -10,7 +10,6 @@ from kubewright.lab.errors import LabError
 from kubewright.lab.progress import say
 from kubewright.lab.seeding import Seeder, WayOut
 from kubewright.lab.session import Lab
-from kubewright.lab.supply.flatcar import ensure_flatcar
 from kubewright.model.merge import merge
 from kubewright.model.schema import ImageReference
 from kubewright.plan.existing_vnet import vnet_of
@@ -43,11 +42,6 @@ def furnish(lab: Lab, data: dict[str, Any], location: str, subnets: Mapping[str,
         seeder.vnet(vnet_of(master_subnet), subnets, way_out, ipv6=ipv6)
         say(f"The lab made the existing VNet. Its subnets have a route table{f' and a {way_out}' if way_out else ''}.")
     seeder.linked(set(_resource_ids(data)))
-    if lab.boots and any(key == "distro" and value in ("flatcar", "coreos") for key, value in _entries(data)):
-        ensure_flatcar()
-    for version in {pool.get("orchestratorVersion") for pool in properties.get("agentPoolProfiles") or ()} - {None}:
-        if lab.boots:
-            lab.stock(version.removeprefix("v"))
     return [moves, _servers(properties, config), seed_identities(lab, data, location)]
 
 

@@ -1,4 +1,6 @@
-"""The lab's identity as a cloud. Its addresses are from the ranges reserved for documentation, its names from .test."""
+"""The lab's identity as a cloud. Its names are from .test, and its addresses from the ranges reserved for
+documentation, except the two that Azure's guest software has built in.
+"""
 
 from collections.abc import Mapping
 from ipaddress import IPv4Network
@@ -22,9 +24,12 @@ RESOURCE_MANAGER_AUDIENCE = f"https://{RESOURCE_MANAGER_HOST}/"
 STORAGE_AUDIENCE = f"https://storage.{DOMAIN}/"
 MIRRORED_REGISTRIES = ("registry.k8s.io", "mcr.microsoft.com", "docker.io")
 
-# Inside every VNet. The host address serves DNS and sends health probes.
-HOST_ADDRESS = "192.0.2.16"
-METADATA_ADDRESS = "192.0.2.254"
+# Azure's own, which the lab answers only inside its sealed namespaces. The host address is the wire server's. It also
+# serves DNS and sends health probes.
+HOST_ADDRESS = "168.63.129.16"
+METADATA_ADDRESS = "169.254.169.254"
+# The stack of a lab of format 1 names these instead, and its pools' names follow from them.
+FORMAT_1_ADDRESSES = {"instanceMetadataAddress": "192.0.2.254", "hostAddress": "192.0.2.16"}
 # On the lab's internet.
 SERVICES_ADDRESS = "198.51.100.10"
 MIRROR_ADDRESS = "198.51.100.11"
@@ -44,8 +49,6 @@ def model_settings(root_certificate: str, chart_digest: str, addon_digests: Mapp
         "resourceManagerVMDNSSuffix": VM_DNS_SUFFIX,
         "activeDirectoryEndpoint": f"https://{LOGIN_HOST}/",
         "keyVaultDNSSuffix": VAULT_SUFFIX,
-        "instanceMetadataAddress": METADATA_ADDRESS,
-        "hostAddress": HOST_ADDRESS,
         "resourceIdentifiers": {"storage": STORAGE_AUDIENCE},
     }
     return {

@@ -13,7 +13,7 @@ def run(*command: str | Path, text_in: str | None = None) -> str:
     try:
         result = subprocess.run(words, input=text_in or "", capture_output=True, text=True, errors="replace")
     except FileNotFoundError:
-        raise LabError(f"The lab needs `{words[0]}`. `make setup` installs it on Debian and Ubuntu.") from None
+        raise LabError(f"The lab needs `{words[0]}`. Run `kubewright lab setup`.") from None
     if result.returncode:
         raise LabError(f"`{shlex.join(words)}` failed:\n{(result.stderr or result.stdout)[-2000:]}")
     return result.stdout

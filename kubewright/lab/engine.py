@@ -17,6 +17,7 @@ import yaml
 
 from .errors import LabError
 from .folder import LabFolder
+from .host_tools import find_pulumi
 from .progress import say
 from .vault_secrets import vault_proxy
 
@@ -26,6 +27,8 @@ _PLUGINS = ("azure-native", "tls", "random")
 _FOREIGN_VARIABLES = ("ARM_", "AZURE_", "PULUMI_", "OTEL_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "GRPC_PROXY")
 # State is then written once, at the end. That saves a quarter of an update's time, and a killed engine loses all of it.
 _SKIP_CHECKPOINTS = "PULUMI_SKIP_CHECKPOINTS"
+# The headings at the end of Pulumi's output, and whether brief output has them.
+_SECTIONS = {"Diagnostics:": True, "Outputs:": False, "Resources:": True}
 
 
 class Engine:
@@ -70,8 +73,12 @@ class Engine:
         if any(re.search(rb'"protect": *true', state.read_bytes()) for state in states):
             self.output("state", "unprotect", "--all", "--yes")
 
-    def run(self, *arguments: str, as_progress: bool = False) -> int:
-        """`as_progress` sends the output to standard error in whole lines, to mix with the machines' progress."""
+    def run(self, *arguments: str, as_progress: bool = False, brief: bool = False) -> int:
+        """`as_progress` sends the output to standard error in whole lines, to mix with the machines' progress.
+
+        With `brief` that is only Pulumi's diagnostics and its count of changes.
+        """
+        section = ""
         command, stdout = self._command(arguments), subprocess.PIPE if as_progress else None
         with (
             vault_proxy(self._folder) as proxy,
@@ -79,12 +86,24 @@ class Engine:
         ):
             while True:
                 try:
-                    for line in process.stdout or ():
-                        if not line.startswith(b"@ "):  # A row of dots, which only says that time passes.
-                            say(line.decode(errors="replace").rstrip())
+                    for line in (raw.decode(errors="replace").rstrip() for raw in process.stdout or ()):
+                        section = line if line in _SECTIONS else section
+                        # A line that starts with @ is a row of dots, which only says that time passes.
+                        if not line.startswith("@ ") and (not brief or _SECTIONS.get(section)):
+                            say(line)
                     return process.wait()
                 except KeyboardInterrupt:
                     continue  # The engine got it too, and needs the lab while it winds down.
+
+    def check_preview(self) -> None:
+        with vault_proxy(self._folder) as proxy:
+            environment = self._environment() | proxy
+            result = subprocess.run(
+                self._command(["preview"]), cwd=self._project, env=environment, capture_output=True, text=True
+            )
+        if result.returncode:
+            diagnostics = "".join(result.stdout.partition("Diagnostics:")[1:])
+            raise LabError(f"The preview failed, so nothing was downloaded.\n{diagnostics}{result.stderr}".rstrip())
 
     def output(self, *arguments: str) -> str:
         command = self._command(arguments)
@@ -94,9 +113,9 @@ class Engine:
         return result.stdout
 
     def _command(self, arguments: Sequence[str]) -> list[str]:
-        pulumi = shutil.which("pulumi") or shutil.which("pulumi", path=Path(sys.executable).parent)
+        pulumi = find_pulumi()
         if not pulumi:
-            raise LabError("The lab needs `pulumi`. `make setup` installs it.")
+            raise LabError("The lab needs `pulumi`. Run `kubewright lab setup`.")
         return [pulumi, "--non-interactive", *arguments]
 
     def _environment(self) -> dict[str, str]:

@@ -40,6 +40,8 @@ class Operations:
             "put": self.manager.put,
             "delete": self.manager.delete,
             "set-power": self.set_power,
+            "deallocate": self.deallocate,
+            "change-platform-settings": self.change_platform_settings,
             "reboot": self.reboot,
             "delete-machine": self.delete_machine,
             "wipe-disks": self.wipe_disks,
@@ -50,6 +52,18 @@ class Operations:
 
     def set_power(self, node: str, running: bool) -> None:
         self.manager.set_power(find_machine(self._store, node)["id"], running)
+
+    def deallocate(self, node: str) -> None:
+        self.manager.set_power(find_machine(self._store, node)["id"], False, deallocate=True)
+
+    def change_platform_settings(self) -> None:
+        """As Azure does by itself, and as Update Manager's assessment does."""
+        with self._store.lock:
+            for vm in self._store.all(kinds.VM):
+                linux = dig(vm, "properties.osProfile.linuxConfiguration", {})
+                linux["enableVMAgentPlatformUpdates"] = True
+                linux["patchSettings"] = {"patchMode": "ImageDefault", "assessmentMode": "AutomaticByPlatform"}
+            self._store.save()
 
     def reboot(self, *nodes: str) -> None:
         """Cuts the power of all of them before any starts again. With none named, of every running machine."""
@@ -70,9 +84,7 @@ class Operations:
         if profile.get("evictionPolicy") == "Delete":
             self.manager.delete(machine["id"])
         else:
-            self.manager.set_power(machine["id"], False)
-            machine[kinds.PRIVATE]["power"] = "deallocated"
-            self._store.save()
+            self.deallocate(node)
 
     def wipe_disks(self, node: str) -> None:
         """Blanks a VM's attached disks, across a restart."""

@@ -1,6 +1,7 @@
 """Progress of each machine: written by the lab as it happens, and shown by the command that waits."""
 
 import json
+import re
 import sys
 import threading
 import time
@@ -8,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .folder import LabFolder, append_json
+
+_MILESTONE = re.compile(r"Booting|Stopped|\S+: (Done|Starting the kubelet|\w+ failed on .*)")
 
 
 def say(text: str) -> None:
@@ -20,7 +23,8 @@ def announce(folder: LabFolder, machine: str, text: str) -> None:
 
 
 @contextmanager
-def following(folder: LabFolder) -> Iterator[None]:
+def following(folder: LabFolder, *, brief: bool = False) -> Iterator[None]:
+    """Shows what is announced meanwhile. With `brief` that is only the faults and each machine's milestones."""
     done, start = threading.Event(), time.monotonic()
 
     def follow(offset: int) -> None:
@@ -31,7 +35,8 @@ def following(folder: LabFolder) -> Iterator[None]:
                 last = done.wait(0.2)
                 *lines, pending = (pending + events.read()).split(b"\n")
                 for event in map(json.loads, lines):
-                    say(f"{time.monotonic() - start:4.0f}s  {event['machine']}  {event['text']}")
+                    if not brief or event["machine"] == "lab" or _MILESTONE.fullmatch(event["text"]):
+                        say(f"{time.monotonic() - start:4.0f}s  {event['machine']}  {event['text']}")
 
     folder.events.touch()
     thread = threading.Thread(target=follow, args=(folder.events.stat().st_size,), daemon=True)

@@ -6,7 +6,6 @@ dies the kernel frees them all, so a crash leaves only empty cgroups to remove.
 
 import os
 import platform
-import shutil
 import signal
 import subprocess
 import sys
@@ -17,10 +16,10 @@ from pathlib import Path
 from .control import Client
 from .errors import LabError
 from .folder import LabFolder, read_json, write_json
+from .host_tools import missing_tools
 from .processes import first_child, start_time
 from .world import cgroups
 
-_TOOLS = ("mmdebstrap", "systemd-nspawn", "nft", "ip", "losetup", "mkfs.ext4", "nsenter", "unshare")
 _START_SECONDS = 300
 _STOP_SECONDS = 120
 
@@ -34,8 +33,8 @@ def why_machines_cannot_boot() -> str | None:
 
 
 def require_host_support() -> None:
-    if missing := [tool for tool in _TOOLS if not shutil.which(tool)]:
-        raise LabError(f"The lab needs {', '.join(missing)}. `make setup` installs them on Debian and Ubuntu.")
+    if missing := missing_tools():
+        raise LabError(f"The lab needs {', '.join(missing)}. Run `kubewright lab setup`.")
     if not Path("/proc/sys/net/bridge").is_dir():
         raise LabError("The lab loads no kernel module itself. Run `modprobe br_netfilter`, and try again.")
 

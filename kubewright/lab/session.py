@@ -5,7 +5,7 @@ import hashlib
 import json
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,11 +24,13 @@ from .seal import Seal, require_host_support, why_machines_cannot_boot
 from .services.certificates import ensure_certificates
 from .supply.addon_charts import ChartShelf, WantedChart
 from .supply.chart import find_real_chart, package_chart
-from .supply.debian import ensure_debian
+from .supply.debian import ensure_debian, has_debian
 from .supply.mirror import ensure_mirror
-from .supply.programs import ensure_kubernetes
+from .supply.programs import ensure_kubernetes, has_kubernetes
 from .world.guest import entering
 from .world.namespaces import vnet_namespace
+
+_FORMAT = 2
 
 
 class Lab:
@@ -46,6 +48,10 @@ class Lab:
     @property
     def boots(self) -> bool:
         return bool(self._settings().get("boot"))
+
+    @property
+    def _is_of_format_1(self) -> bool:
+        return "format" not in self._settings()
 
     def last_choice(self) -> dict[str, Any]:
         """The model or stack that the last `lab up` named."""
@@ -65,13 +71,16 @@ class Lab:
                 raise LabError(f"{root} is not empty and is not a lab. Point KUBEWRIGHT_LAB at a new folder.")
             root.mkdir(parents=True, exist_ok=True)
             root.chmod(0o700)
-            write_json(self.folder.settings, {})
+            write_json(self.folder.settings, {"format": _FORMAT})
         real = find_real_chart(charts)
         if real or not self.folder.chart.exists():
             self.folder.chart.write_bytes(package_chart(real))
             self._change_settings(real_chart=bool(real))
         digest = hashlib.sha256(self.folder.chart.read_bytes()).hexdigest()
-        return cloud.model_settings(ensure_certificates(root), digest, self._settings().get("addon_digests", {}))
+        settings = cloud.model_settings(ensure_certificates(root), digest, self._settings().get("addon_digests", {}))
+        if self._is_of_format_1:
+            settings["properties"]["customCloudProfile"]["environment"] |= cloud.FORMAT_1_ADDRESSES
+        return settings
 
     def stock_charts(self, wanted: Mapping[str, WantedChart], charts: Path | None) -> None:
         """`wanted` is by the add-on's name in the model. `open` then gives each the digest of the mirror's chart."""
@@ -94,10 +103,20 @@ class Lab:
 
     def stock(self, kubernetes: str) -> None:
         """Fetches and builds what machines of this version will need. The sealed lab can fetch nothing itself."""
+        self._refuse_machines_of_format_1()
         require_host_support()
         debian = ensure_debian()
         mirrors = self._settings().get("mirrors", {}) | {kubernetes: str(ensure_mirror(debian, kubernetes))}
         self._change_settings(image=str(debian.root), mirrors=mirrors, kubernetes=kubernetes)
+
+    def would_download(self, kubernetes: Iterable[str]) -> bool:
+        """Whether `stock` would have to fetch anything for these versions."""
+        return not (has_debian() and all(map(has_kubernetes, kubernetes)))
+
+    def check_preview(self) -> None:
+        """Raises LabError, with Pulumi's diagnostics, if a preview of the present config fails."""
+        with self._running():
+            self.engine.check_preview()
 
     def substitutes(self) -> str:
         if not self.boots:
@@ -110,10 +129,10 @@ class Lab:
             f"{' Azure CNI was a stand-in too.' if has_pod_addresses else ''}{ChartShelf(self.folder).substitutes()}"
         )
 
-    def pulumi(self, *arguments: str, as_progress: bool = False) -> int:
-        with following(self.folder), self._running():
+    def pulumi(self, *arguments: str, as_progress: bool = False, brief: bool = False) -> int:
+        with following(self.folder, brief=brief), self._running():
             try:
-                return self.engine.run(*arguments, as_progress=as_progress)
+                return self.engine.run(*arguments, as_progress=as_progress, brief=brief)
             finally:
                 self._kubeconfig.unlink(missing_ok=True)
 
@@ -166,13 +185,25 @@ class Lab:
     def _require_machines(self) -> None:
         if not self.boots:
             raise LabError("This lab has no machines. Run `kubewright lab destroy`, then `lab up` as root.")
-        self._seal.start()
+        self._start()
+
+    def _start(self) -> None:
+        if not self._client.answers():
+            self._refuse_machines_of_format_1()
+            self._seal.start()
+
+    def _refuse_machines_of_format_1(self) -> None:
+        if self._is_of_format_1:
+            raise LabError(
+                "An earlier kubewright made this lab, and its machines do not boot as Azure's do. "
+                "Run `kubewright lab destroy`, and then `lab up`."
+            )
 
     @contextmanager
     def _running(self) -> Iterator[None]:
         """With machines the lab is a daemon. Without, it lives in this process, for one command."""
         if self.boots and "image" in self._settings():
-            self._seal.start()
+            self._start()
             yield
             return
         with (self.folder.root / "lock").open("w") as lock:

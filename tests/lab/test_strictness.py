@@ -102,7 +102,7 @@ def test_a_run_command_needs_a_running_vm(azure):
     assert refusal(azure.manager.delete, COMMAND) == "OperationNotAllowed"
 
 
-@pytest.mark.parametrize("text", ['"https://dl.k8s.io/x"', '"https://management.azure.com"', '"169.254.169.254"'])
+@pytest.mark.parametrize("text", ['"https://dl.k8s.io/x"', '"https://management.azure.com"', '"http://169.254.1.1/"'])
 def test_a_document_that_names_an_outside_endpoint_is_refused(text):
     refuse_foreign_endpoints("It", '"https://mirror.lab.test/files/dl.k8s.io/x" "http://127.0.0.1:1/"')
     assert refusal(refuse_foreign_endpoints, "It", text) == "ForeignEndpointRefusedByLab"

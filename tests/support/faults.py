@@ -41,7 +41,7 @@ CASES = [
     ),
     Case("A missing file", "missing-download kubeadm", before=FORGET_KUBEADM, code=31, cause="answered HTTP 404"),
     Case("A missing image", model={"K.kubernetesImageBase": "registry.k8s.io/slip/"}, code=35, cause="does not exist"),
-    Case("A missing command", f"missing-command {MASTER} openssl", code=200, cause="no `openssl` command"),
+    Case("A missing command", f"missing-command {MASTER} sysctl", code=200, cause="no `sysctl` command"),
     Case("A read-only path", f"read-only {MASTER} /opt/bin", before=FORGET_KUBEADM, code=200, cause="is read-only"),
     Case("A full disk", f"full-disk {MASTER} /var/lib/kubewright", before=FORGET_KUBEADM, code=200, cause="is full"),
     Case(

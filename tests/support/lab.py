@@ -66,7 +66,9 @@ class LabDriver:
         """Calls each action once, with the machine's name, at the first progress line that holds its key."""
         waiting, lines = dict(actions), []
         options = {"cwd": ROOT, "env": self.environment, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        with subprocess.Popen(self.command("up", "--model", self.model_file), text=True, **options) as process:
+        with subprocess.Popen(
+            self.command("up", "--verbose", "--model", self.model_file), text=True, **options
+        ) as process:
             for line in process.stdout:
                 lines.append(line)
                 for key in [key for key in waiting if key in line]:

@@ -3,6 +3,7 @@
 import re
 
 from . import documents as kinds
+from .answers import forget_back_references
 from .documents import PRIVATE, Document, dig, is_within, references
 from .errors import refuse_if
 from .handler import Handler
@@ -26,8 +27,10 @@ def new_document(handler: Handler, resource_id: str, body: Document, old: Docume
         new["location"] = new["location"].lower().replace(" ", "")
     if handler.kind in (kinds.LOAD_BALANCER, kinds.NIC):
         _identify_parts(new)
+    forget_back_references(new)
     _check_tags(new.get("tags", {}))
     if old:
+        handler.carry_over(new, old)
         _check_fixed(handler, new, old)
     return new
 

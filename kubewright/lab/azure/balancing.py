@@ -40,6 +40,10 @@ class LoadBalancers(NetworkHandler):
             for target in references(user):
                 dropped = kinds.is_within(target, new["id"]) and not (find_part(new, target) or self.store.find(target))
                 refuse_if(dropped, "LoadBalancerBackendAddressPoolInUse", f"{target} is in use by {user['id']}.")
+        zones = {frontend["name"]: frontend.get("zones") for frontend in ip_configurations(old)} if old else {}
+        for frontend in ip_configurations(new):
+            changed = zones.get(frontend["name"], frontend.get("zones")) != frontend.get("zones")
+            refuse_if(changed, "ResourceAvailabilityZonesCannotBeModified", "A frontend's zones cannot be modified.")
         claim_public_addresses(self, new)
         allocate(self.store, new, old)
 

@@ -7,6 +7,7 @@ from .models import BODY_MODELS, load_models
 
 _PYTHON_TYPES: dict[str, Any] = {"str": str, "int": int, "float": int | float, "bool": bool, "any": object}
 _CONTAINERS = {"model": dict, "map": dict, "list": list, "enum": str}
+_SDK_NAMES = {"LastOwnershipUpdateTime": "lastOwnershipUpdateTime"}
 
 
 def check_body(kind: str, body: Any) -> None:
@@ -17,6 +18,25 @@ def nest(kind: str, flat: dict[str, Any]) -> dict[str, Any]:
     return dict(_nest(["model", BODY_MODELS[kind]], flat))
 
 
+def writable(kind: str, answer: dict[str, Any]) -> dict[str, Any]:
+    """Of an answer, what a request could have set."""
+    return dict(_writable(["model", BODY_MODELS[kind]], answer))
+
+
+def _writable(shape: Any, value: Any) -> Any:
+    form, detail = _parts(shape)
+    if form == "list" and isinstance(value, list):
+        return [_writable(detail, item) for item in value]
+    if form != "model" or not isinstance(value, dict):
+        return value
+    fields = load_models()[detail]
+    return {
+        key: _writable(fields[key]["type"], item)
+        for key, item in value.items()
+        if key in fields and not fields[key]["readonly"]
+    }
+
+
 def flatten(value: Any) -> Any:
     if isinstance(value, list):
         return [flatten(item) for item in value]
@@ -24,7 +44,7 @@ def flatten(value: Any) -> Any:
         return value
     flat = {key: item if key in ("tags", "metadata", "settings") else flatten(item) for key, item in value.items()}
     hoisted = flat.pop("properties", {})
-    return flat | hoisted
+    return {_SDK_NAMES.get(key, key): item for key, item in (flat | hoisted).items()}
 
 
 def _parts(shape: Any) -> tuple[Any, Any]:

@@ -7,9 +7,11 @@ from datetime import UTC, datetime
 from . import documents as kinds
 from .documents import PRIVATE, Document, dig, group_of, parent_of, references
 from .errors import AzureError, not_modelled, refuse_if
-from .guests import MOST_SCRIPT_BYTES, check_disk_type, check_guest, run_script, statuses, withhold
+from .guests import MOST_SCRIPT_BYTES, check_disk_type, check_guest, run_script, size_of, statuses, withhold
 from .handler import Handler
 from .hardware import Script
+from .images import os_disk_size
+from .sizes import check_resize, grows_attached_disks
 
 
 class AvailabilitySets(Handler):
@@ -36,7 +38,10 @@ class Disks(Handler):
             self.store.get(encryption_set)
         if old:
             refuse_if(size < old["properties"]["diskSizeGB"], "BadRequest", "Disk size can only be increased.")
-            if any(self.store.users(new["id"])):
+            for vm in (vm for vm in self.store.users(new["id"]) if vm[PRIVATE]["power"] != "deallocated"):
+                cannot_grow = size > old["properties"]["diskSizeGB"] and not grows_attached_disks(size_of(vm))
+                message = "Disks can be resized only when they are unattached or the owner VM is deallocated."
+                refuse_if(cannot_grow, "OperationNotAllowed", message, 409)
                 retyped, crosses = new.get("sku") != old.get("sku"), old["properties"]["diskSizeGB"] <= 4096 < size
                 refuse_if(retyped, "OperationNotAllowed", "Changing a disk's type needs its VM deallocated.", 409)
                 refuse_if(crosses, "OperationNotAllowed", "Growing past 4 TiB needs the disk detached.", 409)
@@ -47,6 +52,10 @@ class Disks(Handler):
 
     def release(self, document: Document) -> None:
         self.context.hardware.discard(document["id"])
+
+    def describe(self, document: Document, view: Document, instance_view: bool) -> None:
+        if time := document[PRIVATE].get("attached"):
+            view["properties"]["LastOwnershipUpdateTime"] = time
 
 
 class VirtualMachines(Handler):
@@ -65,17 +74,28 @@ class VirtualMachines(Handler):
         "properties.osProfile.adminUsername",
         "properties.osProfile.computerName",
         "properties.osProfile.customData",
-        "properties.osProfile.linuxConfiguration",
+        "properties.osProfile.linuxConfiguration.disablePasswordAuthentication",
+        "properties.osProfile.linuxConfiguration.provisionVMAgent",
+        "properties.osProfile.linuxConfiguration.ssh",
         "properties.osProfile.windowsConfiguration",
         "properties.storageProfile.imageReference",
         "properties.storageProfile.osDisk.name",
-        "properties.storageProfile.osDisk.diskSizeGB",
         "properties.storageProfile.osDisk.managedDisk",
     )
+
+    def carry_over(self, new: Document, old: Document) -> None:
+        """An answer may be sent back, even that for a deallocated VM, which lacks its disks' sizes and types."""
+        disk, before = (dig(each, "properties.storageProfile.osDisk", {}) for each in (new, old))
+        managed = {key: value for key, value in disk.get("managedDisk", {}).items() if key != "id"}
+        disk["managedDisk"] = before.get("managedDisk", {}) | managed
+        resized = disk.setdefault("diskSizeGB", os_disk_size(old["properties"])) != os_disk_size(old["properties"])
+        refuse_if(resized, self.fixed_code, "Changing property 'osDisk.diskSizeGB' is not allowed.", 409)
 
     def admit(self, new: Document, old: Document | None) -> None:
         given = new["properties"]
         size = dig(given, "hardwareProfile.vmSize", "")
+        if old:
+            check_resize(size_of(old), size)
         check_guest(given, size, dig(given, "osProfile.computerName", ""), 64, new.get("plan"))
         if len(dig(given, "networkProfile.networkInterfaces", [])) != 1:
             raise not_modelled("a VM without exactly one NIC")
@@ -129,8 +149,9 @@ class VirtualMachines(Handler):
                 refuse_if(user["id"].lower() != new["id"].lower(), code, f"{target} is attached to {user['id']}.")
 
     def provision(self, document: Document, old: Document | None) -> None:
-        restarting = ("properties.hardwareProfile", "properties.storageProfile.dataDisks")
-        if old and any(dig(old, path) != dig(document, path) for path in restarting):
+        for disk in filter(None, map(self.store.find, _attached(document) - _attached(old))):
+            disk[PRIVATE]["attached"] = datetime.now(UTC).isoformat()
+        if old and (size_of(old).lower(), _attached(old)) != (size_of(document).lower(), _attached(document)):
             self.context.hardware.stop(document["id"])
         if document[PRIVATE]["power"] == "running":
             self.context.hardware.start(document["id"])
@@ -142,6 +163,10 @@ class VirtualMachines(Handler):
         withhold(view)
         if instance_view:
             view["properties"]["instanceView"] = {"statuses": statuses(document, document[PRIVATE]["power"])}
+
+
+def _attached(vm: Document | None) -> set[str]:
+    return {disk.lower() for disk in references(dig(vm, "properties.storageProfile.dataDisks"))}
 
 
 class RunCommands(Handler):

@@ -6,6 +6,7 @@ from typing import Any
 Document = dict[str, Any]
 
 GROUP = "Microsoft.Resources/resourceGroups"
+DEPLOYMENT = "Microsoft.Resources/deployments"
 ROLE_ASSIGNMENT = "Microsoft.Authorization/roleAssignments"
 IDENTITY = "Microsoft.ManagedIdentity/userAssignedIdentities"
 STORAGE_ACCOUNT = "Microsoft.Storage/storageAccounts"

@@ -11,10 +11,13 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_ssh_public_key
 
 from .documents import Document, dig
-from .errors import AzureError, not_modelled, refuse_if
+from .errors import AzureError, refuse_if
 from .handler import Context
 from .hardware import Outcome, Script
-from .windows import check_windows_profile, is_windows, is_windows_image, windows_image
+from .images import check_image
+from .sizes import has_local_disk, takes_premium_disks
+from .sizes import is_arm as is_arm
+from .windows import check_windows_profile, is_windows
 
 MOST_SCRIPT_BYTES = 256 * 1024
 _MOST_CUSTOM_DATA_CHARACTERS = 87_380
@@ -23,33 +26,6 @@ _REFUSED_ADMINS = (
     "1 123 a actuser adm admin admin1 admin2 administrator aspnet backup console david guest john owner root server "
     "sql support support_388945a0 sys test test1 test2 test3 user user1 user2 user3 user4 user5"
 )
-# Each with its Hyper-V generation. All of them boot the lab's one Debian root.
-_IMAGES = {
-    "canonical:ubuntu-24_04-lts:server": 2,
-    "canonical:ubuntu-24_04-lts:server-arm64": 2,
-    "canonical:0001-com-ubuntu-server-jammy:22_04-lts-arm64": 2,
-    "canonical:ubuntu-24_04-lts:server-gen1": 1,
-    "canonical:0001-com-ubuntu-server-jammy:22_04-lts-gen2": 2,
-    "canonical:0001-com-ubuntu-server-jammy:22_04-lts": 1,
-    "debian:debian-13:13-gen2": 2,
-    "debian:debian-13:13": 1,
-    "debian:debian-13:13-arm64": 2,
-    "microsoftcblmariner:azure-linux-3:azure-linux-3-gen2": 2,
-    "microsoftcblmariner:azure-linux-3:azure-linux-3": 1,
-    "microsoftcblmariner:azure-linux-3:azure-linux-3-arm64": 2,
-    "kinvolk:flatcar-container-linux-corevm-amd64:stable-gen2": 2,
-    "kinvolk:flatcar-container-linux-corevm-amd64:stable": 1,
-    "kinvolk:flatcar-container-linux-corevm:stable": 2,
-    "kinvolk:flatcar-container-linux-free:stable-gen2": 2,
-}
-_ARM_IMAGES = re.compile(r".*-arm64|kinvolk:flatcar-container-linux-corevm:.*")
-_IMAGES_WITH_TERMS = ("kinvolk:flatcar-container-linux-free:stable-gen2",)
-_IMAGE_IDS = {
-    "id": r"/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\.Compute"
-    r"/(images/[^/]+|galleries/[^/]+/images/[^/]+(/versions/\d+\.\d+\.\d+)?)",
-    "communityGalleryImageId": r"/CommunityGalleries/[^/]+/Images/[^/]+(/Versions/(latest|\d+\.\d+\.\d+))?",
-}
-_FIRST_GENERATION_SIZES = re.compile(r"standard_(a\d+m?(_v2)?|d\d+(_v[23])?|e\d+_v3|f\d+)")
 
 
 def check_guest(profile: Document, size: str, host_name: str, longest_name: int, plan: Document | None) -> None:
@@ -59,7 +35,7 @@ def check_guest(profile: Document, size: str, host_name: str, longest_name: int,
         check_windows_profile(profile)
     else:
         _check_linux_profile(profile, host_name, longest_name)
-    _check_image(profile, size, plan or {})
+    check_image(profile, size, plan or {})
     _check_storage(dig(profile, "storageProfile", {}), size)
 
 
@@ -94,34 +70,9 @@ def _is_accepted_key(text: str) -> bool:
     return isinstance(key, ed25519.Ed25519PublicKey) or (isinstance(key, rsa.RSAPublicKey) and key.key_size >= 2048)
 
 
-def _check_image(profile: Document, size: str, plan: Document) -> None:
-    reference = dig(profile, "storageProfile.imageReference", {})
-    if "publisher" not in reference:
-        ids = [reference[key] for key in _IMAGE_IDS if re.fullmatch(_IMAGE_IDS[key], reference.get(key, ""), re.I)]
-        refuse_if(len(ids) != 1, "InvalidParameter", "The value of parameter imageReference is invalid.")
-        return  # The lab holds nobody's own image, so it cannot tell what is in one.
-    image = ":".join(reference.get(key, "") for key in ("publisher", "offer", "sku")).lower()
-    if not is_windows_image(reference) and not any(known.split(":")[0] == image.split(":")[0] for known in _IMAGES):
-        raise not_modelled(f"the images of the publisher {reference['publisher']}")
-    generation, gigabytes = windows_image(reference) if is_windows_image(reference) else (_IMAGES.get(image), 30)
-    refuse_if(not generation, "PlatformImageNotFound", f"The platform image '{image}' is not available.", 404)
-    purchased = ":".join(plan.get(key, "") for key in ("publisher", "product", "name")).lower() if plan else None
-    wrong_plan = purchased != (image if image in _IMAGES_WITH_TERMS else None)
-    refuse_if(wrong_plan, "VMMarketplaceInvalidInput", "An image with terms needs its plan, and no other takes one.")
-    other_system = is_windows_image(reference) != is_windows(profile)
-    refuse_if(other_system, "InvalidParameter", "The OS profile is not one for the image's operating system.")
-    wrong_generation = generation == 2 and _FIRST_GENERATION_SIZES.fullmatch(size.lower())
-    refuse_if(wrong_generation, "BadRequest", f"The selected VM size '{size}' cannot boot Hypervisor Generation '2'.")
-    wrong_architecture = bool(_ARM_IMAGES.fullmatch(image)) != is_arm(size)
-    refuse_if(wrong_architecture, "BadRequest", f"The image's CPU architecture is not that of the VM size '{size}'.")
-    too_small = dig(profile, "storageProfile.osDisk.diskSizeGB", gigabytes) < gigabytes
-    refuse_if(too_small, "OperationNotAllowed", f"The disk is smaller than the image's, {gigabytes} GB.", 409)
-
-
 def _check_storage(profile: Document, size: str) -> None:
     if dig(profile, "osDisk.diffDiskSettings"):
-        diskless = re.fullmatch(r"standard_[de]\d+[^d_]*_v[4-9]", size.lower())
-        refuse_if(diskless, "NotSupported", f"Ephemeral OS disk is not supported for VM size {size}.")
+        refuse_if(not has_local_disk(size), "NotSupported", f"Ephemeral OS disk is not supported for VM size {size}.")
         refuse_if(dig(profile, "osDisk.caching") != "ReadOnly", "InvalidParameter", "An ephemeral disk is ReadOnly.")
     for disk in profile.get("dataDisks", []):
         check_disk_type(dig(disk, "managedDisk.storageAccountType", ""), size)
@@ -130,16 +81,12 @@ def _check_storage(profile: Document, size: str) -> None:
     check_disk_type(dig(profile, "osDisk.managedDisk.storageAccountType", ""), size)
 
 
-def is_arm(size: str) -> bool:
-    return bool(re.match(r"standard_[a-z]+\d+[a-z]*p", size.lower()))
-
-
 def size_of(machine: Document) -> str:
     return str(dig(machine, "sku.name") or dig(machine, "properties.hardwareProfile.vmSize"))
 
 
 def check_disk_type(disk_type: str, size: str) -> None:
-    takes_premium = "s" in "".join(size.lower().split("_")[1:2])
+    takes_premium = takes_premium_disks(size)
     message = f"The storage account type '{disk_type}' is not supported for VM size '{size}'."
     refuse_if(disk_type.startswith("Premium") and not takes_premium, "VMSizeDoesntSupportPremiumStorage", message, 409)
 

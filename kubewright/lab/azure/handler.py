@@ -32,6 +32,9 @@ class Handler:
         self.context = context
         self.store = context.store
 
+    def carry_over(self, new: Document, old: Document) -> None:
+        """Fills in what an update may leave out, before it is checked for changes of what is fixed."""
+
     def admit(self, new: Document, old: Document | None) -> None:
         """Refuses the write, or fills in what Azure would. It runs under the store's lock."""
 

@@ -4,15 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+MANAGED_RUN_COMMAND = "Microsoft.CPlat.Core.RunCommandHandlerLinux"
+ACTION_RUN_COMMAND = "Microsoft.CPlat.Core.RunCommandLinux"
+CUSTOM_SCRIPT = "Microsoft.Azure.Extensions.CustomScript"
+
 
 @dataclass(frozen=True)
 class Script:
+    """`handler` names the VM extension through which Azure runs it."""
+
     name: str
     text: str
     shell: str
     environment: Mapping[str, str]
     seconds: int
     shows_progress: bool = True
+    handler: str = MANAGED_RUN_COMMAND
 
 
 @dataclass(frozen=True)

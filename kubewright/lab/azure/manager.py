@@ -11,7 +11,9 @@ from ..folder import LabFolder, append_json
 from . import balancing, basics, compute, linked, network, scale_sets, vaults
 from . import documents as kinds
 from .admission import check_references, new_document
+from .answers import complete
 from .bodies import check_body
+from .deployments import Deployments
 from .documents import PRIVATE, Document, is_within, type_of
 from .errors import AzureError, not_modelled, refuse_if
 from .handler import Context, Handler
@@ -55,7 +57,8 @@ class ResourceManager:
         self._journal = folder.journal
         self.context = context
         self.store = context.store
-        self._handlers = {handler.kind.lower(): handler(context) for handler in _HANDLERS}
+        handlers = [*(handler(context) for handler in _HANDLERS), Deployments(context, self.put)]
+        self._handlers = {handler.kind.lower(): handler for handler in handlers}
 
     def get(self, resource_id: str, instance_view: bool = False) -> Document:
         with self.store.lock:
@@ -64,6 +67,7 @@ class ResourceManager:
             view = copy.deepcopy({key: value for key, value in document.items() if key != PRIVATE})
             for key, kind in handler.children:
                 view["properties"][key] = [self.get(child["id"]) for child in self.store.all(kind, within=resource_id)]
+            complete(self.store, document, view)
             handler.describe(document, view, instance_view)
             return view
 
@@ -131,8 +135,9 @@ class ResourceManager:
 
         return finish
 
-    def set_power(self, machine_id: str, running: bool) -> None:
-        self.store.get(machine_id)[PRIVATE]["power"] = "running" if running else "stopped"
+    def set_power(self, machine_id: str, running: bool, *, deallocate: bool = False) -> None:
+        power = "running" if running else "deallocated" if deallocate else "stopped"
+        self.store.get(machine_id)[PRIVATE]["power"] = power
         self.store.save()
         (self.context.hardware.start if running else self.context.hardware.stop)(machine_id)
 

@@ -3,6 +3,7 @@
 import enum
 import hashlib
 import importlib
+import threading
 import types
 import typing
 from functools import cache
@@ -26,6 +27,7 @@ BODY_MODELS = {
     kinds.VAULT_KEY: "keyvault:KeyCreateParameters",
     # Only the lab itself makes a registry, with no more than any resource has.
     kinds.REGISTRY: "resource.resources:GenericResource",
+    kinds.DEPLOYMENT: "resource.resources:GenericResource",
     kinds.VNET: "network:VirtualNetwork",
     kinds.SUBNET: "network:Subnet",
     kinds.SECURITY_GROUP: "network:NetworkSecurityGroup",
@@ -50,11 +52,18 @@ BODY_MODELS = {
     kinds.SCALE_SET: "compute:VirtualMachineScaleSet",
 }
 _SCALARS = {str: "str", int: "int", float: "float", bool: "bool"}
+# The packages fill in their own tables on first use, which two threads cannot do at once.
+_LOADING = threading.Lock()
+
+
+def load_models() -> Models:
+    """Importing the packages takes seconds, so what is needed of them is cached."""
+    with _LOADING:
+        return _cached_models()
 
 
 @cache
-def load_models() -> Models:
-    """Importing the packages takes seconds, so what is needed of them is cached."""
+def _cached_models() -> Models:
     packages = sorted({name.partition(":")[0].partition(".")[0] for name in BODY_MODELS.values()})
     recipe = [metadata.version(f"azure-mgmt-{package}") for package in packages] + [Path(__file__).read_text()]
     path = cache_folder() / f"arm-models-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]}.json"

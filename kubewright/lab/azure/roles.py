@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from .documents import PRIVATE, REGISTRY, ROLE_ASSIGNMENT, VAULT, VAULT_KEY, is_within
+from .documents import DISK, IDENTITY, PRIVATE, REGISTRY, ROLE_ASSIGNMENT, VAULT, VAULT_KEY, is_within
 from .store import Store
 
 # On Azure it can be ten minutes.
@@ -30,6 +30,10 @@ ROLES = {
     "4d97b98b-1d4f-4787-a291-c67834d212e7": Role("Network Contributor", ("Microsoft.Network/*",)),
     "ba92f5b4-2d11-453d-a403-e96b0029c9fe": Role("Storage Blob Data Contributor", data_actions=(f"{BLOB_ACTIONS}/*",)),
     "7f951dda-4ed3-4680-a7ca-43fe172d538d": Role("AcrPull", (f"{REGISTRY}/pull/read",)),
+    "b50d9833-a0cb-478e-945f-707fcc997c13": Role("Disk Restore Operator", (f"{DISK}/read", f"{DISK}/write")),
+    "f1a07417-d97a-45cb-824c-7a7467783830": Role(
+        "Managed Identity Operator", (f"{IDENTITY}*/read", f"{IDENTITY}*/assign/action")
+    ),
     # Of its many actions, the one on a vault.
     "a959dbd1-f747-45e3-8ba6-dd80f235f97c": Role("Desktop Virtualization VM Contributor", (f"{VAULT}/deploy/action",)),
     "12338af0-0e69-4776-bea7-57ae8d297424": Role("Key Vault Crypto User", data_actions=_KEY_ACTIONS),

@@ -13,7 +13,7 @@ from .documents import PRIVATE, Document, dig, parent_of
 from .errors import AzureError, not_modelled, refuse_if
 from .guests import MOST_SCRIPT_BYTES, check_guest, decode, run_script, statuses, withhold
 from .handler import Handler
-from .hardware import Outcome, Script
+from .hardware import CUSTOM_SCRIPT, Outcome, Script
 from .windows import is_windows, windows_command, windows_extension_view
 
 # Azure promises no particular IDs. From here on, the second host name has a capital letter in it.
@@ -138,7 +138,8 @@ class ScaleSets(Handler):
     def _run_extension(self, instance: Document, extension: Document) -> None:
         windows = is_windows(instance["properties"])
         text, shell = (windows_command(extension), "cmd.exe") if windows else (_custom_script(extension), "/bin/sh")
-        outcome = run_script(self.context, instance, Script(extension["name"], text, shell, {}, _EXTENSION_SECONDS))
+        script = Script(extension["name"], text, shell, {}, _EXTENSION_SECONDS, handler=CUSTOM_SCRIPT)
+        outcome = run_script(self.context, instance, script)
         view = windows_extension_view(outcome) if windows else _extension_view(outcome)
         instance[PRIVATE]["extensions"].append({"name": extension["name"], **view})
         if outcome.exit_code != 0 and not extension["properties"].get("suppressFailures"):

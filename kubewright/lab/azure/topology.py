@@ -1,6 +1,7 @@
 """A VNet as its packets meet it, read off the resources."""
 
 from dataclasses import dataclass
+from ipaddress import IPv4Address
 
 from .. import cloud, surroundings
 from . import documents as kinds
@@ -34,6 +35,11 @@ class Port:
     @property
     def address(self) -> str:
         return self.addresses[0]
+
+    @property
+    def mac_address(self) -> str:
+        """In Microsoft's range, and the same for as long as the NIC has its address."""
+        return ":".join(["00", "0d", "3a", *(f"{byte:02x}" for byte in IPv4Address(self.address).packed[1:])])
 
     def of_version(self, version: int) -> list[str]:
         return [address for address in self.addresses if (":" in address) == (version == 6)]
@@ -112,6 +118,11 @@ def ports(store: Store, vnet_id: str) -> list[Port]:
     with store.lock:
         every = (port_of(store, machine) for machine in store.all(kinds.VM, kinds.INSTANCE))
         return [port for port in every if port.vnet_id == vnet_id]
+
+
+def port_at(store: Store, vnet_id: str, address: str) -> Port | None:
+    """The NIC that has this address, by which Azure's host knows a caller."""
+    return next((port for port in ports(store, vnet_id) if address in port.addresses), None)
 
 
 def balancing_rules(store: Store, vnet_id: str, members: list[Port]) -> list[BalancingRule]:

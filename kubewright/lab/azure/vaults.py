@@ -10,6 +10,17 @@ from .errors import not_modelled, refuse_if
 from .handler import Handler
 from .store import Store
 
+# Key Vault's earlier versions are retired on 2027-02-27.
+OLDEST_API_VERSION = "2026-02-01"
+
+
+def check_api_version(kind: str, version: str) -> None:
+    """For a call that names its own version: a generic resource, or a template."""
+    if not kind.startswith(kinds.VAULT):
+        raise not_modelled(f"the API versions of {kind}")
+    message = f"No registered resource provider found for API version '{version}' and type '{kind}'."
+    refuse_if(version < OLDEST_API_VERSION, "NoRegisteredProviderFound", message)
+
 
 class Vaults(Handler):
     kind = kinds.VAULT

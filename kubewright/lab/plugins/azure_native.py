@@ -5,16 +5,19 @@ import os
 from typing import Any
 
 from .. import cloud
-from ..azure.bodies import flatten, nest
-from ..azure.documents import VAULT, type_of
+from ..azure import documents
+from ..azure.bodies import flatten, nest, writable
+from ..azure.documents import parent_of, type_of
 from ..azure.errors import AzureError
+from ..azure.vaults import OLDEST_API_VERSION as OLDEST_API_VERSION
+from ..azure.vaults import check_api_version
 from ..control import Client
-from .azure_types import GENERIC, GENERIC_PATH, RESOURCE_TYPES, ResourceType
+from .azure_types import DEPLOYMENT, GENERIC, GENERIC_PATH, RESOURCE_TYPES, ResourceType
 from .diff import UNKNOWN, Properties, with_drift
 from .server import PluginError
 
-# Key Vault's earlier versions are retired on 2027-02-27.
-OLDEST_API_VERSION = "2026-02-01"
+# The generic resource's own, under which the provider looks for one before it creates it (crud.go, CanCreate).
+_GENERIC_API_VERSION = "2024-03-01"
 
 
 class AzureNative:
@@ -35,7 +38,10 @@ class AzureNative:
     def preview(self, token: str, inputs: Properties) -> Properties:
         """What Azure would work out stays unknown."""
         if token == GENERIC:
-            return {"name": inputs["resourceName"]}
+            # An untyped input comes back as the known output (convert/previewOutputs.go).
+            return {"name": inputs["resourceName"], "properties": inputs.get("properties", UNKNOWN)}
+        if token == DEPLOYMENT:
+            return {"name": inputs["deploymentName"], "properties": {"mode": "Incremental", "outputs": UNKNOWN}}
         resource = _resource_type(token)
         echoed = _outputs(nest(resource.kind, _body_inputs(resource, inputs)))
         for configuration in (*echoed.get("ipConfigurations", ()), *echoed.get("frontendIPConfigurations", ())):
@@ -45,6 +51,9 @@ class AzureNative:
     def create(self, token: str, inputs: Properties) -> tuple[str, Properties]:
         resource = _resource_type(token)
         resource_id = resource.path.format_map(inputs).replace("//", "/")
+        if token == GENERIC and (parent := parent_of(resource_id)) and self._find(parent):
+            # Resource Manager answers 404 for a missing resource of its own, and passes a child on to its provider.
+            _check_version(resource_id, _GENERIC_API_VERSION)
         if self._find(resource_id):
             raise PluginError(f"cannot create already existing resource '{resource_id}'")
         return resource_id, self._put(resource, resource_id, inputs, {})
@@ -61,11 +70,13 @@ class AzureNative:
         live = self._find(resource_id)
         if live is None:
             return None
-        if token == GENERIC:
+        if token in (GENERIC, DEPLOYMENT):
             return inputs, live
         resource, current = _resource_type(token), _outputs(live)
         unset = {"provisioningState", *(key for key in resource.kept if key not in inputs)}
-        drifted = with_drift(inputs, outputs, current)
+        # Whatever has changed between two answers, and could be an input, goes into the inputs (provider.go, Read).
+        before, after = (_outputs(writable(resource.kind, nest(resource.kind, each))) for each in (outputs, current))
+        drifted = with_drift(inputs, before, after)
         return {key: value for key, value in drifted.items() if key not in unset}, current
 
     def delete(self, resource_id: str) -> None:
@@ -105,7 +116,7 @@ class AzureNative:
 
     def _put(self, resource: ResourceType, resource_id: str, inputs: Properties, kept: Properties) -> Properties:
         """Always the whole body, built from the inputs."""
-        if resource.path == GENERIC_PATH:
+        if resource.path == GENERIC_PATH or resource.kind == documents.DEPLOYMENT:
             return self._put_generic(resource, resource_id, inputs)
         body = _expand_self(nest(resource.kind, _body_inputs(resource, inputs)), resource_id)
         if kept:
@@ -119,13 +130,19 @@ class AzureNative:
     def _put_generic(self, resource: ResourceType, resource_id: str, inputs: Properties) -> Properties:
         """Its properties stay nested, on the way in and out."""
         body = _body_inputs(resource, inputs)
-        version = body.pop("apiVersion")
-        if not type_of(resource_id).startswith(VAULT) or version < OLDEST_API_VERSION:
-            raise PluginError(f"The lab takes a generic resource only for Key Vault, from {OLDEST_API_VERSION} on.")
+        if "apiVersion" in body:
+            _check_version(resource_id, body.pop("apiVersion"))
         try:
             return dict(self._lab.call("put", resource_id, body))
         except AzureError as error:
             raise PluginError(str(error)) from None
+
+
+def _check_version(resource_id: str, version: str) -> None:
+    try:
+        check_api_version(type_of(resource_id), version)
+    except AzureError as error:
+        raise PluginError(str(error)) from None
 
 
 def _resource_type(token: str) -> ResourceType:

@@ -33,6 +33,7 @@ class ResourceType:
         return re.findall(r"{(\w+)}", self.path)
 
 
+DEPLOYMENT = "azure-native:resources:Deployment"
 GENERIC = "azure-native:resources:Resource"
 GENERIC_PATH = (
     f"{_GROUP}/providers/{{resourceProviderNamespace}}/{{parentResourcePath}}/{{resourceType}}/{{resourceName}}"
@@ -41,6 +42,7 @@ _LOCATION = ("location",)
 
 RESOURCE_TYPES = {
     "resources:ResourceGroup": ResourceType(_GROUP, _LOCATION),
+    "resources:Deployment": ResourceType(f"{_GROUP}/providers/Microsoft.Resources/deployments/{{deploymentName}}"),
     "authorization:RoleAssignment": ResourceType(
         "{scope}/providers/Microsoft.Authorization/roleAssignments/{roleAssignmentName}", ("principalId",)
     ),

@@ -13,6 +13,9 @@ from .tokens import caller
 from .web import Request, Response
 
 _VERBS = {"GET": "read", "HEAD": "read", "PUT": "write", "DELETE": "delete"}
+# Small, so that a caller that ignores NextMarker is found out.
+_PAGE = 2
+_MARKER_PREFIX = "2!+!"
 
 
 def answer_blobs(context: Context, request: Request) -> Response:
@@ -38,7 +41,8 @@ def answer_blobs(context: Context, request: Request) -> Response:
             return _error(404, "ContainerNotFound")
         blobs = container[PRIVATE]["blobs"]
         if is_list:
-            return _listing([name for name in sorted(blobs) if name.startswith(request.query.get("prefix", ""))])
+            names = [name for name in sorted(blobs) if name.startswith(request.query.get("prefix", ""))]
+            return _listing(names, request.query.get("marker", ""))
         if request.method != "PUT" and blob not in blobs:
             return _error(404, "BlobNotFound")
         if request.method == "DELETE":
@@ -59,9 +63,14 @@ def answer_blobs(context: Context, request: Request) -> Response:
     return Response(201)
 
 
-def _listing(names: list[str]) -> Response:
-    items = "".join(f"<Blob><Name>{escape(name)}</Name></Blob>" for name in names)
-    return Response(200, f"<EnumerationResults><Blobs>{items}</Blobs><NextMarker /></EnumerationResults>".encode())
+def _listing(names: list[str], marker: str) -> Response:
+    """A marker is opaque, and has characters that a query must escape."""
+    first = base64.b64decode(marker.removeprefix(_MARKER_PREFIX)).decode()
+    left = [name for name in names if name >= first]
+    items = "".join(f"<Blob><Name>{escape(name)}</Name></Blob>" for name in left[:_PAGE])
+    following = "".join(_MARKER_PREFIX + base64.b64encode(name.encode()).decode() for name in left[_PAGE : _PAGE + 1])
+    end = f"<NextMarker>{following}</NextMarker>" if following else "<NextMarker />"
+    return Response(200, f"<EnumerationResults><Blobs>{items}</Blobs>{end}</EnumerationResults>".encode())
 
 
 def _anonymous_read(container: Document | None, blob: str) -> Response:

@@ -5,7 +5,7 @@ from ..azure import documents as kinds
 from ..azure.documents import Document, dig
 from ..azure.guests import size_of
 from ..azure.store import Store
-from ..azure.topology import Port, ports
+from ..azure.topology import Port, port_at
 from .tokens import VAULT_AUDIENCE, issue_token
 from .web import Request, Response, json_response
 
@@ -13,25 +13,22 @@ _TOKEN_SECONDS = 86_400
 
 
 def answer_metadata(store: Store, vnet_id: str, request: Request) -> Response:
-    port = next((port for port in ports(store, vnet_id) if request.client in port.addresses), None)
+    port = port_at(store, vnet_id, request.client)
     if port is None:
         return json_response(403, {"error": "Forbidden"})
-    if request.headers.get("Metadata") != "true" or "api-version" not in request.query:
+    if request.headers.get("Metadata", "").lower() != "true" or "api-version" not in request.query:
         return json_response(400, {"error": "Bad request. The Metadata header and api-version are required."})
     if request.path == "/metadata/instance":
         return json_response(200, _instance(port))
+    if request.path == "/metadata/instance/compute":
+        return json_response(200, _instance(port)["compute"])
     if request.path == "/metadata/identity/oauth2/token":
         return _token(store, port.machine, request)
     return json_response(404, {"error": "Not found"})
 
 
-def answer_host(request: Request) -> Response:
-    """The host endpoint, which on Azure hands any caller on a VM that VM's protected settings."""
-    return Response(200, f"The lab's host endpoint, asked by {request.client}.\n".encode())
-
-
 def _instance(port: Port) -> Document:
-    machine = port.machine
+    machine, profile = port.machine, port.machine["properties"]["osProfile"]
     compute = {
         "name": machine["name"],
         "resourceId": machine["id"],
@@ -39,7 +36,14 @@ def _instance(port: Port) -> Document:
         "zone": "".join(machine.get("zones", [])),
         "vmId": machine["properties"]["vmId"],
         "vmSize": size_of(machine),
-        "osProfile": {key: machine["properties"]["osProfile"][key] for key in ("computerName", "adminUsername")},
+        "subscriptionId": cloud.SUBSCRIPTION,
+        "resourceGroupName": machine["id"].split("/")[4],
+        "osType": "Linux",
+        "osProfile": {
+            **{key: profile[key] for key in ("computerName", "adminUsername")},
+            "disablePasswordAuthentication": "true",
+        },
+        "publicKeys": dig(profile, "linuxConfiguration.ssh.publicKeys", []),
     }
     interface: Document = {
         f"ipv{version}": {"ipAddress": [{"privateIpAddress": address} for address in port.of_version(version)]}
@@ -47,13 +51,14 @@ def _instance(port: Port) -> Document:
     }
     subnet = port.networks[4]
     interface["ipv4"]["subnet"] = [{"address": str(subnet.network_address), "prefix": str(subnet.prefixlen)}]
+    interface["macAddress"] = port.mac_address.replace(":", "").upper()
     return {"compute": compute, "network": {"interface": [interface]}}
 
 
 def _token(store: Store, machine: Document, request: Request) -> Response:
     holder = store.get(kinds.parent_of(machine["id"]) or machine["id"])
     identities = list(filter(None, map(store.find, dig(holder, "identity.userAssignedIdentities", {}))))
-    for parameter, path in (("client_id", "properties.clientId"), ("msi_res_id", "id")):
+    for parameter, path in (("client_id", "properties.clientId"), ("msi_res_id", "id"), ("mi_res_id", "id")):
         if wanted := request.query.get(parameter):
             identities = [identity for identity in identities if dig(identity, path).lower() == wanted.lower()]
     if len(identities) != 1:

@@ -9,7 +9,7 @@ from ..azure.documents import PRIVATE, Document
 from ..azure.errors import AzureError, not_modelled, refuse_if
 from ..azure.guests import MOST_SCRIPT_BYTES, run_script
 from ..azure.handler import Context
-from ..azure.hardware import Script
+from ..azure.hardware import ACTION_RUN_COMMAND, Script
 from ..azure.windows import is_windows
 from .web import Response, json_response
 
@@ -47,7 +47,7 @@ class RunActions:
         return json_response(200, operation.result()) if operation.done() else _pending(name)
 
     def _run(self, machine: Document, text: str) -> Document:
-        script = Script("run-command", text, "/bin/sh", {}, _SECONDS, shows_progress=False)
+        script = Script("run-command", text, "/bin/sh", {}, _SECONDS, shows_progress=False, handler=ACTION_RUN_COMMAND)
         outcome = run_script(self._context, machine, script)
         # It says this whatever the script's exit code.
         message = f"Enable succeeded: \n[stdout]\n{outcome.output}\n[stderr]\n{outcome.error}"

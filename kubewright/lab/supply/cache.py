@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import shutil
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 
@@ -24,6 +25,10 @@ def built(name: str, what: str, build: Callable[[Path], None]) -> Path:
     return folder
 
 
+def is_built(name: str) -> bool:
+    return (cache_folder() / name).exists()
+
+
 def short_digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
@@ -37,6 +42,8 @@ def store_blob(content: bytes) -> str:
     path = blob_path(digest)
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        path.with_suffix(".draft").write_bytes(content)
-        path.with_suffix(".draft").replace(path)
+        # Labs that run side by side share the cache.
+        draft = path.with_suffix(f".{uuid.uuid4().hex}")
+        draft.write_bytes(content)
+        draft.replace(path)
     return digest

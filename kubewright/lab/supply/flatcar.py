@@ -3,9 +3,8 @@
 import shutil
 from pathlib import Path
 
-from ..commands import run
 from .cache import built, short_digest
-from .debian import SUITE, forget_host
+from .debian import SUITE, bootstrap, forget_host
 
 _PACKAGES = (
     "systemd systemd-sysv systemd-resolved dbus udev ca-certificates curl openssl iproute2 iptables nftables e2fsprogs "
@@ -19,7 +18,7 @@ _IDLE_UNITS = ("update-engine", "locksmithd")
 def ensure_flatcar() -> Path:
     def build(folder: Path) -> None:
         root = folder / "root"
-        run("mmdebstrap", "--variant=minbase", f"--include={_PACKAGES}", SUITE, root)
+        bootstrap(SUITE, "minbase", _PACKAGES, root)
         forget_host(root)
         shutil.copy(
             next(path for path in root.glob("usr/**/ignition") if path.is_file()), root / "usr/lib/ignition-apply"

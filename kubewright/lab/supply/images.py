@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-from .. import cloud
 from ..commands import run
 from ..folder import GUEST_FILES
 from .archives import Link, Members, tar, tree
@@ -51,12 +50,11 @@ def build_images(debian: Debian, kubernetes: Path, version: str) -> dict[str, st
     images = {re.escape(ref): by_name[ref.rpartition("/")[2].partition(":")[0]] for ref in references}
     minor = re.escape(version.rpartition(".")[0])
     stand_ins = rf"mcr\.microsoft\.com/oss/v2/kubernetes/azure-cloud-(controller|node)-manager:v{minor}\.\d+"
-    metadata = [f"LAB_METADATA={cloud.METADATA_ADDRESS}"]
     return images | {
         r"registry\.k8s\.io/pause:3\.10(\.1)?": by_name["pause"],
-        stand_ins: _image([base, python, cloud_provider], variables=metadata),
+        stand_ins: _image([base, python, cloud_provider]),
         r"mcr\.microsoft\.com/oss/v2/azure/kms/keyvault:v[\d.]+": _image(
-            [base, python, cloud_provider], entrypoint=["kubernetes-kms"], variables=metadata
+            [base, python, cloud_provider], entrypoint=["kubernetes-kms"]
         ),
         r"mcr\.microsoft\.com/containernetworking/azure-cni:v.+": _image([base, _layer(azure_cni)]),
         r"docker\.io/library/busybox:.+": _image([base], command=["sh"]),
@@ -102,12 +100,11 @@ def _image(
     layers: list[dict[str, object]],
     entrypoint: list[str] | None = None,
     command: list[str] | None = None,
-    variables: list[str] | None = None,
 ) -> str:
     config = {
         "architecture": "amd64",
         "os": "linux",
-        "config": {"Env": [_PATH, *(variables or ())], "Entrypoint": entrypoint, "Cmd": command},
+        "config": {"Env": [_PATH], "Entrypoint": entrypoint, "Cmd": command},
         "rootfs": {"type": "layers", "diff_ids": [layer["digest"] for layer in layers]},
     }
     manifest = {

@@ -30,14 +30,14 @@ def ensure_mirror(debian: Debian, version: str) -> Path:
 
 
 def _files(debian: Debian, kubernetes: Path, version: str) -> list[dict[str, str]]:
-    programs = debian.parts / "usr/bin"
+    programs = debian.runtime / "usr/bin"
     containerd = {
         "bin/containerd": GUEST_FILES / "wrappers/containerd.sh",
         "bin/containerd.real": programs / "containerd",
         **{f"bin/{name}": programs / name for name in ("ctr", "containerd-shim-runc-v2")},
     }
     plugins = {
-        f"./{name}": debian.parts / "usr/lib/cni" / name for name in ("bridge", "host-local", "loopback", "portmap")
+        f"./{name}": debian.runtime / "usr/lib/cni" / name for name in ("bridge", "host-local", "loopback", "portmap")
     }
     release = re.escape(f"dl.k8s.io/release/v{version}/bin/linux/amd64")
     return [
@@ -46,7 +46,9 @@ def _files(debian: Debian, kubernetes: Path, version: str) -> list[dict[str, str
             for name in ("kubelet", "kubeadm", "kubectl")
         ),
         _file(
-            f"{_GITHUB.format('jqlang/jq')}/jq-{_ANY}/jq-linux-amd64", (programs / "jq").read_bytes(), "sha256sum.txt"
+            f"{_GITHUB.format('jqlang/jq')}/jq-{_ANY}/jq-linux-amd64",
+            (debian.parts / "usr/bin/jq").read_bytes(),
+            "sha256sum.txt",
         ),
         _file(
             rf"{_GITHUB.format('containerd/containerd')}/v{_ANY}/containerd-{_SAME}-linux-amd64\.tar\.gz",
@@ -55,7 +57,7 @@ def _files(debian: Debian, kubernetes: Path, version: str) -> list[dict[str, str
         ),
         _file(
             rf"{_GITHUB.format('opencontainers/runc')}/v{_ANY}/runc\.amd64",
-            (debian.parts / "usr/sbin/runc").read_bytes(),
+            (debian.runtime / "usr/sbin/runc").read_bytes(),
             "runc.sha256sum",
         ),
         _file(

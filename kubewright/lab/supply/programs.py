@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from ..commands import run
 from ..errors import LabError
-from .cache import built
+from .cache import built, is_built
 
 _KUBERNETES = (
     "kubelet",
@@ -23,6 +23,10 @@ _KUBERNETES = (
 )
 _HELM = "4.2.0"
 _COREDNS = "1.12.1"
+
+
+def has_kubernetes(version: str) -> bool:
+    return is_built(f"kubernetes-{version}")
 
 
 def ensure_kubernetes(version: str) -> Path:

@@ -5,8 +5,10 @@ As on Azure there is no shared segment. The fabric answers every ARP request, an
 
 import threading
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from socketserver import BaseServer
+from subprocess import Popen
 
 from .. import cloud, surroundings
 from ..azure.network import vnet_ranges
@@ -15,22 +17,25 @@ from ..azure.topology import BalancingRule, Port, balancing_rules, ports
 from ..commands import run
 from ..faults import Faults
 from ..services.dns import start_dns
-from ..services.metadata import answer_host, answer_metadata
+from ..services.metadata import answer_metadata
 from ..services.outages import refusal
 from ..services.proxy import listening_proxy, serve
 from ..services.web import start_web_server
+from ..services.wire_server import WireServer
+from .dhcp import start_dhcp
 from .firewall import UPLINK, ruleset
-from .namespaces import HAS_IPV6, entered, ip, make_router, short_name, vnet_namespace
+from .namespaces import HAS_IPV6, entered, ip, make_router, require_seal, short_name, vnet_namespace
 from .probes import Prober, Target
 
 _INTERNET_SIDE = "192.0.2.1"
 _FABRIC_SIDE = "192.0.2.2"
-# IPv6 next hops. The first is every machine's gateway, and the second every machine's own.
-_GATEWAY, _MACHINE, _UPLINK_END = "fe80::1234:5678:9abc", "fe80::2", "fe80::1"
+# IPv6 next hops. The first is every machine's gateway.
+_GATEWAY, _UPLINK_END = "fe80::1234:5678:9abc", "fe80::1"
 
 
 class Fabric:
-    def __init__(self, store: Store, faults: Faults, vnet_id: str) -> None:
+    def __init__(self, store: Store, faults: Faults, vnet_id: str, wire_server: WireServer) -> None:
+        require_seal()
         self._store = store
         self._vnet_id = vnet_id
         self._name = vnet_namespace(vnet_id)
@@ -38,6 +43,7 @@ class Fabric:
         self._tables: dict[str, int] = {}
         self._routes: dict[tuple[int, str], str] = {}
         self._probers: dict[Target, Prober] = {}
+        self._dhcp_servers: dict[str, Popen[bytes]] = {}
         self._rules = ""
         ip(
             [
@@ -69,19 +75,24 @@ class Fabric:
                     80,
                     lambda asked: refusal(faults, "metadata") or answer_metadata(store, vnet_id, asked),
                 ),
-                *(start_web_server(cloud.HOST_ADDRESS, port, answer_host) for port in (80, 32526)),
+                *(
+                    start_web_server(cloud.HOST_ADDRESS, port, partial(wire_server.answer, vnet_id))
+                    for port in (80, 32526)
+                ),
             ]
             proxy = listening_proxy(store, surroundings.PEERED_ADDRESS)
         # Served from outside the VNet, so that it has the way out that the VNet may lack.
         self._servers.append(serve(proxy))
 
     def attach(self, port: Port, namespace: str) -> None:
+        """Plugs a machine in. It brings its end up, and asks for its addresses, by itself."""
         link, gateway = _link(port), port.networks[4][1]
         with self._lock:
             table = self._tables[link] = max(self._tables.values(), default=1000) + 1
             ip(
                 [
-                    f"link add {link} type veth peer name eth0 netns {namespace}",
+                    f"link add {link} type veth peer name eth0 address {port.mac_address} netns {namespace}",
+                    *_if_ipv6(f"link set {link} addrgenmode none"),
                     f"address add {gateway}/32 dev {link}",
                     f"link set {link} up",
                     f"route add {port.address}/32 dev {link}",
@@ -92,21 +103,24 @@ class Fabric:
                 self._name,
             )
             for address in port.of_version(6):
-                own = [f"address add {_GATEWAY}/64 dev {link} nodad", f"route add {address} via {_MACHINE} dev {link}"]
+                own = [
+                    f"address add {_GATEWAY}/64 dev {link} nodad",
+                    f"address add {port.networks[6][1]}/64 dev {link} nodad noprefixroute",
+                    f"route add {address} dev {link}",
+                ]
                 ip([*own, f"rule add pref {table} iif {link} lookup {table}"], self._name, "-6")
             with entered(self._name):
                 Path(f"/proc/sys/net/ipv4/conf/{link}/proxy_arp").write_text("1")
                 Path(f"/proc/sys/net/ipv4/neigh/{link}/proxy_delay").write_text("0")
             self.sync()
-        address = f"address add {port.address}/{port.networks[4].prefixlen} dev eth0"
-        ip(["link set lo up", address, "link set eth0 up", f"route add default via {gateway}"], namespace)
-        for address in port.of_version(6):
-            own = [f"address add {address}/128 dev eth0 nodad", f"address add {_MACHINE}/64 dev eth0 nodad"]
-            ip([*own, f"route add default via {_GATEWAY} dev eth0"], namespace, "-6")
+            self._dhcp_servers[link] = start_dhcp(self._name, link, port)
 
     def detach(self, port: Port) -> None:
         link = _link(port)
         with self._lock:
+            if server := self._dhcp_servers.pop(link, None):
+                server.kill()
+                server.wait()
             if table := self._tables.pop(link, None):
                 self.sync()
                 ip([f"link delete {link}", f"rule delete pref {table}"], self._name)
@@ -146,8 +160,7 @@ class Fabric:
         for link, port in attached.items():
             for route in port.routes:
                 prefix, hop = route["addressPrefix"], route.get("nextHopIpAddress")
-                via = _MACHINE if ":" in prefix else f"{hop} onlink"
-                reachable = f"{prefix} dev {links[hop]} via {via}" if hop in links else f"blackhole {prefix}"
+                reachable = f"{prefix} dev {links[hop]} via {hop} onlink" if hop in links else f"blackhole {prefix}"
                 wanted[self._tables[link], prefix] = reachable
         commands = [f"route delete {self._routes[key]} table {key[0]}" for key in self._routes.keys() - wanted.keys()]
         commands += [

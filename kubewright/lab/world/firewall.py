@@ -27,6 +27,8 @@ def ruleset(
             "type filter hook output priority filter",
             "ct state established,related accept",
             "meta l4proto ipv6-icmp accept",
+            # No security group filters DHCP.
+            "udp sport { 67, 547 } accept",
             *(
                 f'oifname "{link}" jump {name}'
                 for link, port in ports.items()

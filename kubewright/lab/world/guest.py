@@ -1,4 +1,4 @@
-"""The guest agent: runs a Run Command or an extension inside a machine."""
+"""Entering a machine, and a stand-in for the guest agent of the image that has no Python to run the real one."""
 
 import os
 import signal

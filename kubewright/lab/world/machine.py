@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..azure.errors import AzureError
+from ..azure.images import os_disk_size
 from ..azure.topology import Port
 from ..commands import run
 from ..faults import Faults
 from ..processes import first_child
+from ..services.wire_server import WireServer
 from ..supply.flatcar import ensure_flatcar
 from .cgroups import LabCgroups
 from .disks import Disks
@@ -22,8 +24,8 @@ from .fabric import Fabric
 from .guest import GuestAgent
 from .namespaces import ip, short_name
 from .provisioning import PROVISIONED, is_flatcar, provision
+from .waagent import Waagent
 
-_OS_DISK_GB = 30
 _BOOT_SECONDS = 240
 _REBOOT_STATUS = 133
 
@@ -37,6 +39,7 @@ class Site:
     disks: Disks
     cgroups: LabCgroups
     faults: Faults
+    wire_server: WireServer
 
 
 class Machine:
@@ -50,6 +53,7 @@ class Machine:
         self._name = f"m{short_name(self._id)}"
         self._console = site.logs / f"{port.machine['name']}.log"
         self._sign_of_life = "dbus/system_bus_socket" if is_flatcar(port.machine) else "cloud-init/.instance-id"
+        self._goal_state = None if is_flatcar(port.machine) else site.wire_server.goal_state(port.machine)
         with ExitStack() as stack:
             self._undo = stack
             folder = self._mount_root(port)
@@ -61,7 +65,11 @@ class Machine:
             self._process = self._spawn(folder, data_disks)
             stack.callback(self._power_off)
             self.leader = self._wait_for_provisioning()
-            self.agent = GuestAgent(self.leader)
+            self.agent = (
+                Waagent(self.leader, self._goal_state, lambda: self._process.returncode is None)
+                if self._goal_state
+                else GuestAgent(self.leader)
+            )
             self._undo = stack.pop_all()
         threading.Thread(target=self._watch, args=(on_reboot,), daemon=True).start()
 
@@ -76,7 +84,7 @@ class Machine:
     def _mount_root(self, port: Port) -> Path:
         """The OS disk holds the machine's changes to the shared image."""
         folder, is_new = Path("/run/machines", self._name), not self._site.disks.exists(self._id)
-        device = self._site.disks.device(self._id, _OS_DISK_GB)
+        device = self._site.disks.device(self._id, os_disk_size(port.machine["properties"]))
         if is_new:
             run("mkfs.ext4", "-q", "-O", "^has_journal", "-E", "nodiscard", device)
         self._mount(folder / "disk", "-o", "noinit_itable,nobarrier", device)
@@ -122,12 +130,12 @@ class Machine:
             return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=console, stderr=console)
 
     def _wait_for_provisioning(self) -> int:
-        """Like Azure, this does not wait for cloud-init to finish."""
+        """Like Azure, this waits for the report that the machine is ready, and not for cloud-init to finish."""
         deadline = time.monotonic() + _BOOT_SECONDS
         while self._process.poll() is None and time.monotonic() < deadline:
-            leader = first_child(self._process.pid)
+            leader, is_ready = first_child(self._process.pid), not self._goal_state or self._goal_state.is_provisioned
             with suppress(OSError):
-                if leader and Path(f"/proc/{leader}/root/run/{self._sign_of_life}").exists():
+                if is_ready and leader and Path(f"/proc/{leader}/root/run/{self._sign_of_life}").exists():
                     return leader
             time.sleep(0.2)
         console = self._console.read_text(errors="replace")[-1500:]

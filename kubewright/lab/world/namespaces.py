@@ -2,16 +2,19 @@
 
 import ctypes
 import hashlib
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from .. import cloud, surroundings
 from ..commands import run
 from ..errors import LabError
 
 _CLONE_NEWNET = 0x40000000
+_FALLBACK_TUNNELS = ("ipip", "sit", "gre", "gretap", "erspan", "vti", "vti6", "ip6tnl", "ip6gre")
 HAS_IPV6 = Path("/proc/sys/net/ipv6").exists()
 
 
@@ -28,6 +31,7 @@ def furnish_seal() -> None:
     """Sets up the namespaces that the daemon starts in. It refuses to touch any others."""
     if os.getppid() != 1 or Path("/proc/1/comm").read_text().strip() != "bash" or run("ip", "-4", "address").strip():
         raise LabError("The daemon runs only in the fresh namespaces that `kubewright lab` makes.")
+    require_seal()
     resolver = Path("/etc/resolv.conf").resolve()
     run("mount", "--types", "tmpfs", "tmpfs", "/run")
     # Shared with the machines only, so that what is unmounted here goes from them too.
@@ -46,6 +50,32 @@ def furnish_seal() -> None:
         ]
     )
     make_router()
+
+
+def require_seal() -> None:
+    """Refuses a network namespace with a link or a route that leads out of the lab.
+
+    The lab answers on the addresses of Azure's metadata service and wire server, and its host may be a VM on Azure,
+    where a machine that got out would reach the real ones.
+    """
+    ways_out = [
+        f"the link {link['ifname']}"
+        for link in json.loads(run("ip", "-json", "-details", "link"))
+        if not _stays_inside(link)
+    ]
+    for family in ("-4", "-6") if HAS_IPV6 else ("-4",):
+        routes = json.loads(run("ip", "-json", family, "route", "show", "table", "all") or "[]")
+        ways_out += [f"a route to {route['dst']}" for route in routes if route["dst"] == "default"]
+    if ways_out:
+        raise LabError(f"The lab's network is not sealed, so nothing is started. It has {', '.join(ways_out)}.")
+
+
+def _stays_inside(link: dict[str, Any]) -> bool:
+    """Loopback, the link to one of the lab's VNets, or an idle tunnel that the kernel puts in every namespace."""
+    kind = link.get("linkinfo", {}).get("info_kind")
+    is_to_a_vnet = kind == "veth" and Path("/run/netns", link["ifname"]).exists()
+    is_idle_tunnel = kind in _FALLBACK_TUNNELS and "UP" not in link["flags"]
+    return link["link_type"] == "loopback" or is_to_a_vnet or is_idle_tunnel
 
 
 def make_router() -> None:

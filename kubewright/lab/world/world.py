@@ -18,11 +18,15 @@ from ..faults import Faults
 from ..folder import LabFolder
 from ..operations import node_name
 from ..progress import announce
+from ..services.wire_server import WireServer
 from .cgroups import LabCgroups
 from .disks import Disks
 from .fabric import Fabric
+from .guest import GuestAgent
 from .machine import Machine, Site
 from .provisioning import custom_data, refuse_foreign_endpoints, written_documents
+
+_SECOND_START_SECONDS = 2
 
 
 class World:
@@ -30,7 +34,12 @@ class World:
         self._folder = folder
         self._store = store
         self._site = Site(
-            image, folder.root / "consoles", Disks(folder.root / "disks"), LabCgroups(folder), Faults(folder)
+            image,
+            folder.root / "consoles",
+            Disks(folder.root / "disks"),
+            LabCgroups(folder),
+            Faults(folder),
+            WireServer(store, folder.root / "goal-states"),
         )
         self._site.logs.mkdir(exist_ok=True)
         self._network_lock = threading.Lock()
@@ -54,7 +63,7 @@ class World:
             for vnet_id in self._fabrics.keys() - wanted:
                 self._fabrics.pop(vnet_id).close()
             for vnet_id in wanted - self._fabrics.keys():
-                self._fabrics[vnet_id] = Fabric(self._store, self._site.faults, vnet_id)
+                self._fabrics[vnet_id] = Fabric(self._store, self._site.faults, vnet_id, self._site.wire_server)
             for fabric in self._fabrics.values():
                 fabric.sync()
 
@@ -103,18 +112,18 @@ class World:
                 200, "VMAgentStatusCommunicationError", f"{node} has not reported the status of its agent."
             )
 
-        def run_once(delay: float) -> Outcome:
-            time.sleep(delay)
-            return machine.agent.run(script, show)
-
         def show(line: str) -> None:
             if script.shows_progress:
                 announce(self._folder, node, f"{script.name}: {line}")
 
-        starts = (0, 1) if self._site.faults.applies("started-twice", f"{node}/{script.name}") else (0,)
+        if not self._site.faults.applies("started-twice", f"{node}/{script.name}"):
+            return machine.agent.run(script, show)
         with ThreadPoolExecutor() as pool:
-            outcomes = list(pool.map(run_once, starts))
-        return next((outcome for outcome in outcomes if outcome.exit_code != 0), outcomes[0])
+            first = pool.submit(machine.agent.run, script, show)
+            time.sleep(_SECOND_START_SECONDS)
+            # No real handler starts a script twice, so the second start goes round the guest agent.
+            second = GuestAgent(machine.leader).run(script, show)
+        return first.result() if second.exit_code == 0 else second
 
     def restart_agent(self, machine_id: str) -> None:
         self._running(machine_id).agent.restart()

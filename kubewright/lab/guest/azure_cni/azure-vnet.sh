@@ -24,7 +24,7 @@ ip link delete "$link" 2>/dev/null || true
 [[ $CNI_COMMAND == ADD ]] || exit 0
 
 # The machine's routes say which addresses are in use.
-address=$(curl --silent --fail --noproxy '*' --header 'Metadata: true' 'http://192.0.2.254/metadata/instance?api-version=2021-02-01' |
+address=$(curl --silent --fail --noproxy '*' --header 'Metadata: true' 'http://169.254.169.254/metadata/instance?api-version=2021-02-01' |
   jq --raw-output --argjson routes "$(ip -json route)" \
     '[.network.interface[0].ipv4.ipAddress[1:][].privateIpAddress] - [$routes[].dst] | first // ""')
 [[ -n $address ]] || refuse "Failed to allocate address: No available addresses"

@@ -43,7 +43,7 @@ def system_trust() -> ssl.SSLContext:
 
 
 def metadata(path: str, **query: str) -> Json:
-    url = f"http://{os.environ['LAB_METADATA']}/metadata/{path}?{urlencode({'api-version': '2021-10-01', **query})}"
+    url = f"http://169.254.169.254/metadata/{path}?{urlencode({'api-version': '2021-10-01', **query})}"
     return call("GET", url, {"Metadata": "true"}, None, None)
 
 

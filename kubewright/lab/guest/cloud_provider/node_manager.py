@@ -22,14 +22,14 @@ class NodeManager:
         instance = metadata("instance")
         compute, interface = instance["compute"], instance["network"]["interface"][0]
         own = [entry["privateIpAddress"] for family in ("ipv4", "ipv6") for entry in interface[family]["ipAddress"][:1]]
-        # The kubelet's --node-ip, which must be among them.
+        # Like pkg/nodemanager/nodemanager.go, this only checks --node-ip, and then reports all, IPv4 first.
         given = node["metadata"]["annotations"].get("alpha.kubernetes.io/provided-node-ip", own[0]).split(",")
         if not set(given) <= set(own):
             raise OSError(f"{given} are not this machine's addresses")
         if self._waits_for_routes:
             self._kubernetes.set_network_unavailable(self._name, True, "NodeInitialization")
         addresses = [
-            *({"type": "InternalIP", "address": address} for address in given),
+            *({"type": "InternalIP", "address": address} for address in own),
             {"type": "Hostname", "address": self._name},
             # Merged by type, the two families' addresses would become one.
             {"$patch": "replace"},

@@ -21,19 +21,23 @@ else
   ln -s ../late-disks.service /run/systemd/system/sysinit.target.wants
 fi
 
-# The kubelet reads the kernel's log, refuses swap and sets these six. None of that may reach the host.
+# The kubelet reads the kernel's log and refuses swap, and a node sets these settings, which start at the kernel's
+# defaults. None of that may reach the host.
 ln -sf /dev/null /dev/kmsg
-for file in swaps sys/vm/{overcommit_memory,panic_on_oom} sys/kernel/{panic,panic_on_oops,keys/root_maxkeys,keys/root_maxbytes}; do
+for setting in "swaps=Filename Type Size Used Priority" sys/vm/{overcommit_memory,panic_on_oom}=0 sys/kernel/{panic,panic_on_oops}=0 \
+  sys/kernel/keys/{root_maxkeys=1000000,root_maxbytes=25000000} sys/fs/inotify/{max_user_instances=128,max_user_watches=8192}; do
+  file=${setting%%=*}
   if [[ -e /proc/$file ]]; then
-    head -n 1 "/proc/$file" >"/run/kubewright-lab/${file##*/}"
+    echo "${setting#*=}" >"/run/kubewright-lab/${file##*/}"
     mount --bind "/run/kubewright-lab/${file##*/}" "/proc/$file"
   fi
 done
 
-# The lab configures the link itself, and has no apt source or console to offer.
-for unit in systemd-networkd{,-wait-online}.service systemd-networkd.socket apt-daily{,-upgrade}.timer console-getty.service; do
+# The lab has no apt source or console to offer.
+for unit in apt-daily{,-upgrade}.timer console-getty.service; do
   ln -sf /dev/null "/etc/systemd/system/$unit"
 done
+systemctl --root / --quiet enable systemd-networkd
 
 # Flatcar: Ignition runs once, the guest agent makes the account, and /usr is read-only.
 if [[ -e /usr/lib/ignition-apply ]]; then

@@ -1,0 +1,72 @@
+"""Usage: handler.py RUN. The lab's stand-in for the Run Command and Custom Script handlers. It runs one script.
+
+Written from Azure/run-command-handler-linux (internal/exec/exec.go, internal/types/instanceview.go) and
+Azure/custom-script-extension-linux (main/cmds.go). All three extensions report in the form of the first.
+"""
+
+import base64
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+_REPORTED_BYTES = 4096
+
+
+def read_settings(run: str) -> dict[str, Any]:
+    """The public settings together with the protected ones, whose key the guest agent has left beside its handlers."""
+    given = json.loads(Path(f"config/{run}.settings").read_bytes())["runtimeSettings"][0]["handlerSettings"]
+    pair = f"../{given['protectedSettingsCertThumbprint']}"
+    command = ["openssl", "smime", "-inform", "DER", "-decrypt", "-recip", f"{pair}.crt", "-inkey", f"{pair}.prv"]
+    protected = subprocess.check_output(command, input=base64.b64decode(given["protectedSettings"]))
+    return dict(given["publicSettings"] | json.loads(protected))
+
+
+def execute(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    """The script stays on the disk, has its parameters in its environment, and is itself killed at its time-out."""
+    script = folder / "script.sh"
+    script.write_text(settings["script"], encoding="utf-8")
+    script.chmod(0o500)
+    with (folder / "stdout").open("wb") as output, (folder / "stderr").open("wb") as error:
+        try:
+            code = subprocess.call(
+                [settings["shell"], "-c", str(script)],
+                cwd=folder,
+                env=os.environ | settings["parameters"],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=error,
+                timeout=settings["timeoutInSeconds"],
+            )
+            state = "Failed" if code else "Succeeded"
+        except subprocess.TimeoutExpired:
+            code, state = -1, "TimedOut"
+    tails = {
+        key: (folder / name).read_bytes()[-_REPORTED_BYTES:].decode(errors="replace")
+        for key, name in (("output", "stdout"), ("error", "stderr"))
+    }
+    return {"executionState": state, "exitCode": code, **tails}
+
+
+def report(run: str, status: str, view: dict[str, Any]) -> None:
+    message = {"lang": "en", "message": json.dumps(view)}
+    draft = Path(f"status/{run}.draft")
+    draft.write_text(json.dumps([{"status": {"operation": "Enable", "status": status, "formattedMessage": message}}]))
+    draft.replace(f"status/{run}.status")
+
+
+def main(run: str) -> None:
+    folder = Path("runs", run).resolve()
+    report(run, "transitioning", {"executionState": "Running"})
+    try:
+        view = execute(folder, read_settings(run))
+    except (OSError, subprocess.CalledProcessError) as error:
+        view = {"executionState": "Failed", "exitCode": -1, "output": "", "error": f"The handler failed: {error}\n"}
+    report(run, "success" if view["executionState"] == "Succeeded" else "error", view)
+    (folder / "reported").touch()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
