@@ -1,5 +1,5 @@
 config:
-  azure-native:location: westeurope
+  azure-native:location: swedencentral
   kubewright:apiModelFile: apimodel.yaml
   kubewright:apiModel:
     properties:

@@ -1,6 +1,6 @@
 # The shape of prod, on smaller machines.
 config:
-  azure-native:location: westeurope
+  azure-native:location: swedencentral
   kubewright:apiModelFile: apimodel.yaml
   kubewright:apiModel:
     tags:

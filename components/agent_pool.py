@@ -20,6 +20,8 @@ from .windows import WindowsSystem
 
 
 class AgentPool(Part):
+    type_token = "kubewright:index:AgentPool"
+
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, pool: Pool) -> None:
         super().__init__(name, plan, parent)
         self._pool = pool

@@ -12,7 +12,7 @@ from pulumi_azure_native import authorization
 
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import Problems
-from kubewright.plan.record import check_change
+from kubewright.plan.record import check_change, check_master_sizes
 from kubewright.plan.types import Plan, Subscription
 from kubewright.render.access import admin_kubeconfig, kubelogin_kubeconfig, token_manifest
 from kubewright.render.admit import admit_bundle
@@ -72,7 +72,10 @@ class Cluster(pulumi.ComponentResource):
             check_change(
                 live.record, plan, [slot.name for slot in plan.masters.slots if live.is_stopped(slot)], problems
             )
+            check_master_sizes(live.record, plan, live.running_sizes(), problems)
             problems.raise_errors()
+            for warning in problems:
+                pulumi.log.warn(str(warning), self)
         generation = plan.operations.cluster_generation
         self._build(f"{name}-{generation}" if generation else name, plan, live)
         self.register_outputs(self.outputs)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import pulumi
 from pulumi_azure_native import authorization, managedidentity, resources
 
-from kubewright.plan.linked import linked_grants
+from kubewright.plan.linked import has_disk_driver, linked_grants
 from kubewright.plan.names import digest
-from kubewright.plan.types import Plan, group_and_name
+from kubewright.plan.types import Plan, Slot, group_and_name
 from kubewright.render.cloud_provider import AZURE_JSON, azure_json
 
 from .kms import KmsKey
@@ -23,6 +23,9 @@ from .state import State
 _ACR_PULL = "7f951dda-4ed3-4680-a7ca-43fe172d538d"
 _CONTRIBUTOR = "b24988ac-6180-42a0-ab88-20f7382dd24c"
 _KEY_VAULT_CRYPTO_USER = "12338af0-0e69-4776-bea7-57ae8d297424"
+# Disk Restore Operator. On a disk it allows reading and writing its settings, and neither deleting nor exporting it.
+_DISK_WRITER = "b50d9833-a0cb-478e-945f-707fcc997c13"
+_MANAGED_IDENTITY_OPERATOR = "f1a07417-d97a-45cb-824c-7a7467783830"
 _NETWORK_CONTRIBUTOR = "4d97b98b-1d4f-4787-a291-c67834d212e7"
 _STORAGE_BLOB_DATA_CONTRIBUTOR = "ba92f5b4-2d11-453d-a403-e96b0029c9fe"
 # Desktop Virtualization Virtual Machine Contributor. On a vault it allows deploy/action and nothing else.
@@ -42,6 +45,8 @@ class _Holder:
 class Identity(Part):
     """`attached` is what a master's VM gets, `files` what it gets in secret, and `ready` what its steps wait for."""
 
+    type_token = "kubewright:index:Identity"
+
     def __init__(
         self,
         name: str,
@@ -59,7 +64,7 @@ class Identity(Part):
         self.outputs: dict[str, object] = {}
         self.files: pulumi.Input[dict[str, str]] = {}
         principal_id, client_id = self._masters_identity(state)
-        masters = _Holder("", principal_id)
+        masters = self._disk_driver = _Holder("", principal_id)
         self.outputs["masterPrincipalId"] = principal_id
 
         cloud_roles = self._cloud_roles(cluster_network, balancers, node_group)
@@ -69,6 +74,10 @@ class Identity(Part):
             holder = _Holder(f"principal-{digest(principal.object_id)[:8]}-", self._from_model(principal.object_id))
             for purpose, role in cloud_roles.items():
                 self._grant(holder, purpose, role)
+            self._disk_driver = holder
+        if has_disk_driver(plan) and not plan.names.identity.startswith("/"):
+            # Attaching a volume writes to the whole VM, which assigns its identity again.
+            self._grant(self._disk_driver, "own-identity", (self.attached[0], _MANAGED_IDENTITY_OPERATOR))
         if kms := plan.identity.encryption.kms:
             key = KmsKey(self._named(kms.name), plan, self, kms=kms, state=state)
             self._grant(masters, kms.name, (key.vault_id, _KEY_VAULT_CRYPTO_USER), after=[key.key])
@@ -84,6 +93,12 @@ class Identity(Part):
                 purpose = digest(registry.resource_id.lower())[:8]
                 self._grant(_Holder("pull-", puller.principal_id), purpose, (registry.resource_id, _ACR_PULL))
         self.register_outputs({})
+
+    def allow_attaching_beside(self, slot: Slot, etcd_disk: pulumi.Resource) -> None:
+        """Lets the disk driver attach a volume to a master. It sends all the VM's disks, etcd's among them."""
+        if has_disk_driver(plan := self._plan):
+            scope = plan.resource_id(plan.names.state_group, f"Microsoft.Compute/disks/{slot.etcd_disk}")
+            self._assign(self._disk_driver, f"etcd-disk-{slot.index}", (scope, _DISK_WRITER), [etcd_disk])
 
     def master_files(self, keys: dict[str, pulumi.Output[str]]) -> pulumi.Output[dict[str, str]]:
         """A master's keys, with the files that its identities add."""
@@ -140,11 +155,14 @@ class Identity(Part):
         return roles
 
     def _grant(self, holder: _Holder, purpose: str, role: Role, after: Sequence[pulumi.Resource] = ()) -> None:
+        self.ready.append(self._assign(holder, purpose, role, after))
+
+    def _assign(self, holder: _Holder, purpose: str, role: Role, after: Sequence[pulumi.Resource]) -> pulumi.Resource:
         plan, (scope, definition) = self._plan, role
         definitions = f"/subscriptions/{plan.subscription.id}/providers/Microsoft.Authorization/roleDefinitions"
         # A name is unique in the tenant, and clusters may share an identity.
         seed = f"{plan.subscription.id}/{plan.names.node_group}/{holder.label}{purpose}/{definition}"
-        assignment = authorization.RoleAssignment(
+        return authorization.RoleAssignment(
             self._named(holder.label + purpose),
             role_assignment_name=str(uuid.uuid5(uuid.NAMESPACE_URL, seed)),
             scope=scope,
@@ -153,4 +171,3 @@ class Identity(Part):
             principal_type=authorization.PrincipalType.SERVICE_PRINCIPAL,
             opts=self._options(depends_on=list(after)),
         )
-        self.ready.append(assignment)

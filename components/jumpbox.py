@@ -5,6 +5,7 @@ from pulumi_azure_native import compute
 
 from kubewright.plan import types
 from kubewright.plan.types import Plan
+from kubewright.plan.vm_changes import WantedVm, vm_change
 from kubewright.render.nodes import jumpbox_bundle
 
 from .addressing import primary_of
@@ -12,12 +13,15 @@ from .live import LiveCluster
 from .machine import linux_configuration
 from .network import Network
 from .nics import Nics
+from .observed_vm import observed_vm
 from .single_vms import SingleVms
 from .step import Step, own_seat
 
 
 class Jumpbox(SingleVms):
     """It does not wait for the masters, since it is most wanted when they fail."""
+
+    type_token = "kubewright:index:Jumpbox"
 
     def __init__(
         self,
@@ -37,7 +41,9 @@ class Jumpbox(SingleVms):
         is_public = jumpbox.machine.public_address
         public = cluster_network.public_address("jumpbox", f"{plan.names.master_prefix}-jumpbox") if is_public else None
         nic = self._nic(0, jumpbox.name, nics.of_jumpbox(jumpbox, public.id if public else None))
-        vm = self._vm(0, jumpbox.name, nic, [], {}, after=[])
+        wanted = WantedVm(jumpbox.machine, jumpbox.admin, (jumpbox.ssh_key,), jumpbox.machine.tags)
+        change = vm_change(wanted, observed_vm(live.read_vm(jumpbox.name)))
+        vm = self._vm(0, jumpbox.name, nic, [], {}, after=[], change=change, tags=wanted.tags)
         Step(
             self._named("equip"),
             plan,

@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import pulumi
 from pulumi_azure_native import compute, network, storage
 
-from kubewright.plan.types import Plan, Slot
+from kubewright.plan.record import were_masters_edited
+from kubewright.plan.types import MOST_MASTERS, Names, Plan, Slot, etcd_disk_name
 
 from .addressing import primary_of
 
@@ -38,7 +40,8 @@ class LiveCluster:
         self._options = pulumi.InvokeOptions(parent=parent)
         self._ends: list[datetime] = []
         self.record = self._read_record()
-        self.vms = {slot.name: self._read_vm(slot) for slot in plan.masters.slots}
+        self.were_masters_edited = were_masters_edited(self.record, plan)
+        self.vms = {slot.name: self.read_vm(slot.name) for slot in plan.masters.slots}
         self._masters = {name: _power_state(vm) if vm else None for name, vm in self.vms.items()}
 
     @property
@@ -63,7 +66,19 @@ class LiveCluster:
         )
         return str(primary_of(nic.ip_configurations).private_ip_address) if nic and nic.ip_configurations else None
 
+    def running_sizes(self) -> list[str]:
+        running = (vm for name, vm in self.vms.items() if vm and self._masters[name] == "running")
+        return [str(vm.hardware_profile.vm_size) for vm in running if vm.hardware_profile]
+
     def internal_api_address(self) -> str | None:
+        return self._internal_frontend.private_ip_address if self._internal_frontend else None
+
+    def internal_api_zones(self) -> list[str] | None:
+        """The zones of the internal load balancer's frontend, or None if there is no frontend yet."""
+        return list(self._internal_frontend.zones or ()) if self._internal_frontend else None
+
+    @cached_property
+    def _internal_frontend(self) -> "network.outputs.FrontendIPConfigurationResponse | None":
         balancer = unless_missing(
             lambda: network.get_load_balancer(
                 resource_group_name=self._names.network_group,
@@ -72,7 +87,7 @@ class LiveCluster:
             )
         )
         frontends = balancer.frontend_ip_configurations if balancer else None
-        return frontends[0].private_ip_address if frontends else None
+        return frontends[0] if frontends else None
 
     def last_run(self, vm: str, name: str, *, ordered: bool = True) -> LastRun | None:
         """A step that is not `ordered` changes nothing that a later one must follow."""
@@ -121,12 +136,27 @@ class LiveCluster:
                 "Delete that empty container and run `pulumi up --refresh`, with the model unchanged."
             ) from None
 
-    def _read_vm(self, slot: Slot) -> compute.GetVirtualMachineResult | None:
+    def read_vm(self, name: str) -> compute.GetVirtualMachineResult | None:
         return unless_missing(
             lambda: compute.get_virtual_machine(
-                resource_group_name=self._names.node_group, vm_name=slot.name, expand="instanceView", opts=self._options
+                resource_group_name=self._names.node_group, vm_name=name, expand="instanceView", opts=self._options
             )
         )
+
+
+def was_ever_built(names: Names, options: pulumi.InvokeOptions) -> bool:
+    """Whether a cluster of these names has a record, a master, or an etcd disk that a VM has held."""
+    record = partial(
+        storage.get_blob_container, names.storage_account, names.record_container, names.state_group, options
+    )
+    if unless_missing(record):
+        return True
+    for master in map(names.master, range(MOST_MASTERS)):
+        disk = unless_missing(partial(compute.get_disk, etcd_disk_name(master), names.state_group, options))
+        vm = unless_missing(partial(compute.get_virtual_machine, None, names.node_group, master, options))
+        if vm or (disk and disk.last_ownership_update_time):
+            return True
+    return False
 
 
 def _power_state(vm: compute.GetVirtualMachineResult) -> str:

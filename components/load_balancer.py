@@ -20,6 +20,8 @@ _POOL = "masters"
 
 
 class LoadBalancers(Part):
+    type_token = "kubewright:index:LoadBalancers"
+
     def __init__(
         self, name: str, plan: Plan, parent: pulumi.Resource, *, live: LiveCluster, cluster_network: Network
     ) -> None:
@@ -28,6 +30,7 @@ class LoadBalancers(Part):
         frontend = network.FrontendIPConfigurationArgs(
             name="api",
             subnet=network.SubnetArgs(id=cluster_network.master_subnet_id),
+            zones=_frontend_zones(plan, live) or None,
             **allocation(plan.addresses.internal_api),
         )
         internal = self._balancer("internal", plan.names.internal_load_balancer, [_api(plan, frontend, API_PORT)])
@@ -97,8 +100,20 @@ class LoadBalancers(Part):
             sku=network.LoadBalancerSkuArgs(name=network.LoadBalancerSkuName.STANDARD),
             **parts,
             **self._placed(self._network.group.name),
-            opts=self._options(depends_on=self._network.ready),
+            # Azure lists each NIC here once it has joined, and a refresh takes that for an input.
+            opts=self._options(
+                depends_on=self._network.ready, ignore_changes=["backendAddressPools[*].loadBalancerBackendAddresses"]
+            ),
         )
+
+
+def _frontend_zones(plan: Plan, live: LiveCluster) -> list[str]:
+    """The masters' zones, so that the address outlives any one. A frontend that exists keeps its own for good."""
+    zones = list(plan.masters.machine.zones)
+    if len(zones) < 2:
+        return []
+    present = live.internal_api_zones()
+    return zones if present is None or sorted(present) == zones else present
 
 
 def _api(plan: Plan, frontend: network.FrontendIPConfigurationArgs, port: int) -> dict[str, list[Any]]:

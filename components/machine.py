@@ -27,7 +27,7 @@ def os_disk_settings(machine: Machine) -> dict[str, Any]:
     return {
         "create_option": compute.DiskCreateOptionTypes.FROM_IMAGE,
         "caching": compute.CachingTypes(machine.os_disk_caching),
-        "disk_size_gb": machine.os_disk_size_gb,
+        "disk_size_gb": machine.new_os_disk_gb,
         "diff_disk_settings": machine.ephemeral_os_disk and compute.DiffDiskSettingsArgs(option="Local"),
     }
 

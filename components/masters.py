@@ -1,14 +1,12 @@
 """The masters. Each is a slot: a NIC and an etcd disk that last, and a VM that may be replaced."""
 
-from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 import pulumi
 from pulumi_azure_native import compute
 
-from kubewright.plan.names import digest
-from kubewright.plan.record import replacing_settings
+from kubewright.plan.fingerprints import slot_digest
 from kubewright.plan.types import Plan, Slot
 from kubewright.render.bundles import Bundle
 from kubewright.render.converge import converge_bundle
@@ -31,6 +29,8 @@ from .volumes import volumes_of
 
 
 class Masters(SingleVms):
+    type_token = "kubewright:index:Masters"
+
     def __init__(
         self,
         name: str,
@@ -50,10 +50,6 @@ class Masters(SingleVms):
         shared["identity"] = compute.VirtualMachineIdentityArgs(
             type=compute.ResourceIdentityType.USER_ASSIGNED, user_assigned_identities=identity.attached
         )
-        # Any change to a slot, a resize say, must pass through its converge before the next slot is touched.
-        slot_settings = digest(
-            [asdict(replace(self._machine, hooks=(), files={})), asdict(plan.access), plan.masters.etcd_disk_size_gb]
-        )
         slots = plan.masters.slots
         own_nics = [self._nic(slot.index, slot.name, nics.of_master(slot)) for slot in slots]
         addresses = [
@@ -64,7 +60,7 @@ class Masters(SingleVms):
             lambda given: plan.located(given[0], given[1:])
         )
         self._live, self._state, self._identity, self._vm_settings = live, state, identity, shared
-        self._nics, self._slot_settings = own_nics, slot_settings
+        self._nics, self._slot_settings = own_nics, slot_digest(plan)
         self._secrets = [
             pulumi.Output.from_input(
                 {"files": identity.master_files(pki.issue_master_files(slot, address, balancers.internal_address))}
@@ -99,11 +95,11 @@ class Masters(SingleVms):
         return previous
 
     def _slot(self, slot: Slot, gate: list[pulumi.Resource], previous: list[pulumi.Resource]) -> pulumi.Resource:
-        volumes = volumes_of(self._plan, self._live.vms[slot.name], replacing_settings(self._plan))
+        volumes = volumes_of(self._plan, self._live.vms[slot.name], was_edited=self._live.were_masters_edited)
         disks = [self._etcd_disk(slot, self._state, gate), *volumes.disks]
         placed = self._vm_settings | {"zones": slot.zone and [slot.zone]}
         nic = self._nics[slot.index]
-        vm = self._vm(slot.index, slot.name, nic, disks, placed, after=gate, ignored=volumes.ignored, tags=volumes.tags)
+        vm = self._vm(slot.index, slot.name, nic, disks, placed, after=gate, change=volumes.change, tags=volumes.tags)
         step = self.steps[slot.index] = Step(
             self._named(f"converge-{slot.index}"),
             self._plan,
@@ -150,7 +146,7 @@ class Masters(SingleVms):
     def _etcd_disk(self, slot: Slot, state: State, after: list[pulumi.Resource]) -> compute.DataDiskArgs:
         disk = compute.Disk(
             self._named(f"{slot.index}-etcd"),
-            disk_name=f"{slot.name}-etcddisk",
+            disk_name=slot.etcd_disk,
             creation_data=compute.CreationDataArgs(create_option=compute.DiskCreateOption.EMPTY),
             disk_size_gb=self._plan.masters.etcd_disk_size_gb,
             sku=compute.DiskSkuArgs(name=self._machine.disk_type),
@@ -162,6 +158,7 @@ class Masters(SingleVms):
             **self._placed(state.group.name),
             opts=self._protected(depends_on=after),
         )
+        self._identity.allow_attaching_beside(slot, disk)
         return compute.DataDiskArgs(
             lun=ETCD_LUN,
             create_option=compute.DiskCreateOptionTypes.ATTACH,

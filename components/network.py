@@ -21,6 +21,8 @@ from .part import Part
 class Network(Part):
     """`ready` is what must exist before any machine does. In an existing VNet the security group goes on the NICs."""
 
+    type_token = "kubewright:index:Network"
+
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, anchor: Anchor) -> None:
         super().__init__(name, plan, parent)
         names, vnet, egress = plan.names, plan.vnet, plan.egress
@@ -68,7 +70,8 @@ class Network(Part):
             public_ip_address_version=f"IPv{family}",
             dns_settings=network.PublicIPAddressDnsSettingsArgs(domain_name_label=dns_label) if dns_label else None,
             **self._placed(self.group.name),
-            opts=self._options(),
+            # Azure names the gateway here once it uses the address, and a refresh takes that for an input.
+            opts=self._options(ignore_changes=["natGateway"]),
         )
 
     def _build(self, ranges: OwnVnet) -> None:

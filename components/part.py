@@ -1,7 +1,7 @@
 """The base of the cluster's components."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import pulumi
 
@@ -13,10 +13,15 @@ T = TypeVar("T")
 class Part(pulumi.ComponentResource):
     """One concern of a cluster. Its resources are named after it, so that two clusters can share a stack."""
 
+    # Its type in URNs, which is a stored format and so follows from no Python name.
+    type_token: ClassVar[str]
+
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
         self._prefix = name
         self._plan = plan
-        super().__init__(f"kubewright:index:{type(self).__name__}", name, None, pulumi.ResourceOptions(parent=parent))
+        # A user's own subclass that names none has the type that it always had.
+        token = vars(type(self)).get("type_token", f"kubewright:index:{type(self).__name__}")
+        super().__init__(token, name, None, pulumi.ResourceOptions(parent=parent))
 
     def _named(self, suffix: str) -> str:
         return f"{self._prefix}-{suffix}"

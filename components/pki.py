@@ -28,6 +28,8 @@ class KeyPair:
 
 
 class Pki(Part):
+    type_token = "kubewright:index:Pki"
+
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
         super().__init__(name, plan, parent)
         # In each list the one that signs comes first.

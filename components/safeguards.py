@@ -4,7 +4,6 @@ from functools import partial
 
 import pulumi
 
-from kubewright.plan.record import replacing_settings
 from kubewright.plan.types import Plan
 from kubewright.render.safeguards import preflight_bundle
 
@@ -19,8 +18,10 @@ class Preflight:
     def __init__(self, plan: Plan, live: LiveCluster) -> None:
         self._plan, record = plan, live.record
         missing = {slot.index for slot in plan.masters.slots if live.vms[slot.name] is None}
-        settings = replacing_settings(plan)
-        restarting = [slot.index for slot in plan.roll_order if will_restart(plan, live.vms[slot.name], settings)]
+        edited = live.were_masters_edited
+        restarting = [
+            slot.index for slot in plan.roll_order if will_restart(plan, live.vms[slot.name], was_edited=edited)
+        ]
         self._restarting = frozenset({*missing, *restarting[:1]}) if restarting else None
         self._upgrades = bool(record and record["kubernetes"] != plan.software.kubernetes)
         # A cluster that was never finished, or that is being restored, has no health to keep.

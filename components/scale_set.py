@@ -30,6 +30,8 @@ _NEVER_EDITED = ["sku", "tags", "virtualMachineProfile", "upgradePolicy", "overp
 
 
 class ScaleSet(Part):
+    type_token = "kubewright:index:ScaleSet"
+
     def __init__(
         self,
         name: str,

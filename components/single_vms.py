@@ -8,6 +8,7 @@ import pulumi
 from pulumi_azure_native import compute, network
 
 from kubewright.plan.types import Machine, Plan
+from kubewright.plan.vm_changes import MARK_TAG, VmChange
 from kubewright.render.delivery import custom_data, encoded
 
 from .machine import (
@@ -21,16 +22,25 @@ from .machine import (
 from .machine_identity import vault_certificates
 from .part import Part
 
-# The provider would plan these as updates, which Azure refuses for a running VM.
+# Azure refuses to change these, so an update sends them as they are stored. Custom data serves the first boot only.
 _FIXED_AT_CREATION = [
     "additionalCapabilities",
     "osProfile.adminUsername",
+    "osProfile.customData",
     "osProfile.linuxConfiguration",
     "plan",
     "securityProfile",
     "storageProfile.imageReference",
     "storageProfile.osDisk",
 ]
+_EVERY_INPUT = ["*"]
+
+
+def ignored_inputs(change: VmChange) -> list[str]:
+    """The inputs of a VM whose differences from the stored ones count for nothing in such a change."""
+    if change == "keep":
+        return _EVERY_INPUT
+    return _FIXED_AT_CREATION if change in ("resize", "update") else ["osProfile.customData"]
 
 
 class SingleVms(Part):
@@ -51,7 +61,8 @@ class SingleVms(Part):
             platform_update_domain_count=update_domains,
             proximity_placement_group=resource_settings(self._machine)["proximity_placement_group"],
             **self._placed(self._node_group),
-            opts=self._options(),
+            # Azure lists the VMs here once they exist, and a refresh takes that for an input.
+            opts=self._options(ignore_changes=["virtualMachines"]),
         )
         return {"availability_set": compute.SubResourceArgs(id=availability_set.id)}
 
@@ -87,12 +98,13 @@ class SingleVms(Part):
         arguments: Mapping[str, Any],
         *,
         after: Sequence[pulumi.Resource],
-        ignored: Sequence[str] = (),
+        change: VmChange,
         tags: Mapping[str, str] | None = None,
     ) -> compute.VirtualMachine:
-        machine = self._machine
+        machine, mark = self._machine, (tags or {}).get(MARK_TAG)
         os_disk = compute.OSDiskArgs(
-            name=f"{name}-osdisk",
+            # The disk of the VM that this one replaces may linger for a while.
+            name=f"{name}-osdisk-{mark[:8]}" if mark else f"{name}-osdisk",
             delete_option=compute.DiskDeleteOptionTypes.DELETE,
             managed_disk=compute.ManagedDiskParametersArgs(**managed_disk_settings(machine, machine.os_disk_type)),
             **os_disk_settings(machine),
@@ -114,9 +126,9 @@ class SingleVms(Part):
             **self._placed(self._node_group, tags or machine.tags),
             opts=self._options(
                 depends_on=list(after),
-                # Custom data serves the first boot only, and Azure refuses to change it.
-                ignore_changes=["osProfile.customData", *ignored],
-                replace_on_changes=_FIXED_AT_CREATION,
+                ignore_changes=ignored_inputs(change),
+                # The provider would plan any difference as an update. A VM that is gone is made again for any too.
+                replace_on_changes=_EVERY_INPUT if change in ("create", "replace") else None,
                 delete_before_replace=True,
             ),
         )

@@ -16,6 +16,8 @@ from .part import Part
 
 
 class State(Part):
+    type_token = "kubewright:index:State"
+
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, anchor: Anchor) -> None:
         super().__init__(name, plan, parent)
         self.group = anchor.group(name, plan.names.state_group, self._protected())

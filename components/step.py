@@ -77,6 +77,8 @@ class Step(Part):
     A `frozen` step keeps its first script, as a scale set does. A `settled` one does not run again at all.
     """
 
+    type_token = "kubewright:index:Step"
+
     def __init__(
         self,
         name: str,

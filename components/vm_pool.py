@@ -18,6 +18,8 @@ from .windows import WindowsSystem, license_type
 
 
 class VmPool(SingleVms):
+    type_token = "kubewright:index:VmPool"
+
     def __init__(
         self,
         name: str,
@@ -50,8 +52,8 @@ class VmPool(SingleVms):
         self.joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
         for index, vm_name in enumerate(pool.vm_names or ()):
             nic = self._nic(index, vm_name, nics.of_agent(pool))
-            # Any write would send this list of disks, and so detach the volumes that Kubernetes has attached.
-            vm = self._vm(index, vm_name, nic, disks, placement, after=[admitted], ignored=["tags", "storageProfile"])
+            # A changed pool has other names, and any write would detach the volumes that Kubernetes has attached.
+            vm = self._vm(index, vm_name, nic, disks, placement, after=[admitted], change="keep")
             seat = own_seat(live, vm_name, "join")
             step = Step(
                 self._named(f"join-{index}"),

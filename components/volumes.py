@@ -1,4 +1,4 @@
-"""Keeps the volumes that Kubernetes has attached to a master, though any write to a VM sends all its disks."""
+"""What an update does to a master's VM, and the volumes that Kubernetes has attached to it, which must stay."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,12 @@ from pulumi_azure_native import compute
 
 from kubewright.plan.names import digest
 from kubewright.plan.types import Plan
+from kubewright.plan.vm_changes import MARK_TAG, VmChange, WantedVm, vm_change
 from kubewright.render.host_files import ETCD_LUN
 from kubewright.render.identity import pull_identity_id
 
-_TAG = "kubewright-vm"
+from .observed_vm import observed_vm
+from .single_vms import ignored_inputs
 
 
 @dataclass(frozen=True)
@@ -19,23 +21,18 @@ class Volumes:
     tags: dict[str, str]
     disks: list[compute.DataDiskArgs]
     ignored: list[str]
+    change: VmChange = "create"
 
 
-def volumes_of(plan: Plan, vm: compute.GetVirtualMachineResult | None, built_from: object) -> Volumes:
-    """`built_from` is what replaces the VM when it changes. A tag remembers it, since a program cannot see its state.
-
-    A VM that stays as it is must not be written to because its disks have changed. One that is updated gets the disks
-    that it has now. One that is replaced starts without them, and Kubernetes attaches them again.
+def volumes_of(
+    plan: Plan, vm: compute.GetVirtualMachineResult | None, built_from: object = None, *, was_edited: bool | None = None
+) -> Volumes:
+    """Any write to a VM sends all its disks, so one that is updated gets the disks that it has now. One that is
+    replaced starts without them, and Kubernetes attaches them again. `built_from` is not needed: the plan has it.
     """
-    machine = plan.masters.machine
-    tags = {**machine.tags, _TAG: _mark(built_from)}
-    # These are written in place too, so a change of them must show.
-    if in_place := [*filter(None, [pull_identity_id(plan), plan.identity.vault_certificates])]:
-        tags[f"{_TAG}-identity"] = _mark(in_place)
-    if vm is None or (vm.tags or {}).get(_TAG) != tags[_TAG]:
-        return Volumes(tags, [], [])
-    if (vm.tags, vm.provisioning_state) == (tags, "Succeeded") and not will_restart(plan, vm, built_from):
-        return Volumes(tags, [], ["storageProfile.dataDisks"])
+    wanted = _wanted_master(plan)
+    change = vm_change(wanted, observed_vm(vm), was_edited=was_edited)
+    attached = vm.storage_profile.data_disks if vm and vm.storage_profile and change in ("resize", "update") else None
     disks = [
         compute.DataDiskArgs(
             lun=disk.lun,
@@ -44,19 +41,23 @@ def volumes_of(plan: Plan, vm: compute.GetVirtualMachineResult | None, built_fro
             write_accelerator_enabled=disk.write_accelerator_enabled,
             managed_disk=compute.ManagedDiskParametersArgs(id=disk.managed_disk.id),
         )
-        for disk in (vm.storage_profile.data_disks if vm.storage_profile else None) or ()
+        for disk in attached or ()
         if disk.lun != ETCD_LUN and disk.managed_disk
     ]
-    return Volumes(tags, disks, [])
+    return Volumes(wanted.tags, disks, ignored_inputs(change), change)
 
 
-def will_restart(plan: Plan, vm: compute.GetVirtualMachineResult | None, built_from: object) -> bool:
-    """Whether this update replaces or resizes it."""
-    if vm is None:
-        return False
-    size = (vm.hardware_profile.vm_size if vm.hardware_profile else None) or ""
-    return (vm.tags or {}).get(_TAG) != _mark(built_from) or size.lower() != plan.masters.machine.size.lower()
+def will_restart(
+    plan: Plan, vm: compute.GetVirtualMachineResult | None, built_from: object = None, *, was_edited: bool | None = None
+) -> bool:
+    """Whether this update replaces or resizes a master's VM."""
+    return volumes_of(plan, vm, built_from, was_edited=was_edited).change in ("replace", "resize")
 
 
-def _mark(built_from: object) -> str:
-    return digest(built_from)[:16]
+def _wanted_master(plan: Plan) -> WantedVm:
+    machine, puller = plan.masters.machine, pull_identity_id(plan)
+    tags = dict(machine.tags)
+    # These are written in place too, so a change of them must show.
+    if in_place := [*filter(None, [puller, plan.identity.vault_certificates])]:
+        tags[f"{MARK_TAG}-identity"] = digest(in_place)[:16]
+    return WantedVm(machine, plan.access.admin, plan.access.ssh_keys, tags, frozenset({ETCD_LUN}), 2 if puller else 1)

@@ -18,6 +18,8 @@ class WindowsSystem(Part):
     its first password in state, and says so when the model has another.
     """
 
+    type_token = "kubewright:index:WindowsSystem"
+
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, pool: Pool, windows: WindowsMachine) -> None:
         super().__init__(name, plan, parent)
         wanted = windows.password.text

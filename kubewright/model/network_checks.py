@@ -26,6 +26,10 @@ _PLUGIN_OF_POLICY: dict[str | None, NetworkPlugin] = {
     "antrea": "antrea",
 }
 _NO_EFFECT = "This has no effect"
+_NO_REALM = {
+    "flatcar": "Flatcar has no realmd, and no package manager to get it with.",
+    "azurelinux-3": "Azure Linux 3 has no sssd, which joining a domain needs.",
+}
 
 
 def families_of(model: ApiModel) -> tuple[Family, ...]:
@@ -46,6 +50,10 @@ def policy_of(model: ApiModel) -> NetworkPolicy | None:
 
 def check_network(model: ApiModel, roles: list[tuple[KeyPath, MachineProfile]], problems: Problems) -> None:
     _check_plugin(model, roles, problems)
+    if (plugin_of(model), model.kubernetes.network_policy) == ("azure", "antrea"):
+        cause = "With Azure CNI, a pod that starts on a new node before Antrea's agent escapes every network policy."
+        fix = "Set networkPlugin to antrea, or use calico. Otherwise restart such pods after a node has joined."
+        problems.warn((*KUBERNETES, "networkPolicy"), cause, fix, "antrea")
     _check_ways_in(model, problems)
     _check_closed_network(model, roles, problems)
     domain = model.properties.linux_profile.custom_search_domain
@@ -54,9 +62,9 @@ def check_network(model: ApiModel, roles: list[tuple[KeyPath, MachineProfile]], 
     ):
         cause = "Joining a domain takes its name, realmUser and realmPassword."
         problems.error((*LINUX, "customSearchDomain"), cause, "Give all three, or only the name.")
-    elif domain.realm_user and any(profile.distro == "flatcar" for _, profile in roles):
-        cause = "Flatcar has no realmd, and no package manager to get it with."
-        problems.error((*LINUX, "customSearchDomain", "realmUser"), cause, "Remove it, or use another distro.")
+    elif domain.realm_user:
+        for cause in filter(None, (_NO_REALM.get(profile.distro) for _, profile in roles)):
+            problems.error((*LINUX, "customSearchDomain", "realmUser"), cause, "Remove it, or use another distro.")
 
 
 def _check_plugin(model: ApiModel, roles: list[tuple[KeyPath, MachineProfile]], problems: Problems) -> None:

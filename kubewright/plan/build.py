@@ -1,6 +1,6 @@
 """Assembles the plan."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from ipaddress import collapse_addresses
 
 from kubewright.model.checks import is_address
@@ -12,12 +12,12 @@ from .addons import with_addons
 from .addresses import first_pod_addresses, plan_addresses
 from .cloud import plan_cloud
 from .existing_vnet import VnetReader
+from .fingerprints import cluster_settings
 from .hosts import plan_host
-from .identity import kept_by_agents, plan_identity
+from .identity import plan_identity
 from .identity_types import SecretReader
 from .machines import MachinePlanner
 from .names import plan_names
-from .network_types import OwnVnet
 from .networking import plan_egress, plan_pod_network, plan_proxy
 from .operations import plan_operations
 from .own_certificates import check_api_names
@@ -73,30 +73,7 @@ def build_plan(
     if plan.operations.authority_step and "ca" in identity.own_pairs:
         cause, fix = "The cluster's CA is your own, and only kubewright's are rotated.", "Remove it."
         problems.error((*PROPERTIES, "rotationProfile", "authorityGeneration"), cause, fix)
-    return with_addons(replace(plan, pools=machines.pools(_kept_for_life(plan, model))), model, problems)
-
-
-def _kept_for_life(plan: Plan, model: ApiModel) -> dict[str, object]:
-    """What an agent gets at its first boot. What is read from an existing VNet is left out: its owner changes it."""
-    addresses, cloud, pods = plan.addresses, plan.cloud, plan.pod_network
-    return {
-        "cluster": plan.names.cluster,
-        "admin": [plan.access.admin, *plan.access.ssh_keys],
-        "agentSubnet": plan.vnet.agent_subnet if isinstance(plan.vnet, OwnVnet) else None,
-        "addresses": [addresses.pods, addresses.dns, addresses.internal_api],
-        "pods": asdict(replace(pods, direct=())),
-        "directRange": model.kubernetes.cluster_subnet if pods.plugin == "azure" else None,
-        "ipvs": plan.control_plane.proxy_mode == "ipvs" or None,
-        "outboundRules": plan.egress.balanced,
-        "proxy": model.properties.proxy_profile.model_dump(exclude_defaults=True),
-        "host": asdict(replace(plan.host, realm_password=None)),
-        "cloud": [cloud.metadata_address, cloud.host_address, cloud.root_certificates],
-        "images": {"pause": plan.software.pause_image, "mirrors": plan.software.registry_mirrors},
-        # After a restore the nodes' own state is of a future that the cluster has forgotten.
-        "epoch": plan.operations.epoch or None,
-        "authorities": plan.operations.authority_step or None,
-        "identity": dict(kept_by_agents(plan.identity)),
-    }
+    return with_addons(replace(plan, pools=machines.pools(cluster_settings(plan, model))), model, problems)
 
 
 def _plan_access(model: ApiModel, api_name: str) -> Access:

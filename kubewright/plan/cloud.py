@@ -27,6 +27,9 @@ def plan_cloud(model: ApiModel, location: str, problems: Problems) -> Cloud:
     if name.lower() == STACK_HUB.lower():
         cause = "Azure Stack Hub may not serve the API versions that azure-native uses, nor managed identities."
         problems.warn(_PATH, cause, "Try a small cluster first, and set environment.tokenAudience from its metadata.")
+    if given.instance_metadata_address and str(given.instance_metadata_address) != every["metadataAddress"]:
+        cause = f"cloud-init and the cloud controller always ask {every['metadataAddress']}, whatever this says."
+        problems.warn((*_PATH, "environment", "instanceMetadataAddress"), cause, "Remove it.")
     for index, pool in enumerate(model.properties.agent_pool_profiles):
         if name == "AzureChinaCloud" and pool.scale_set_priority == "Spot":
             problems.error((*POOLS, index, "scaleSetPriority"), "Azure China has no Spot VMs.", "Remove it.", "Spot")

@@ -39,6 +39,11 @@ def plan_distro(name: str) -> Distro:
     )
 
 
+def least_os_disk(profile: MachineProfile) -> int | None:
+    """The size below which the system's marketplace image gets a larger OS disk, if it has such a size."""
+    return None if profile.image_reference else catalog()["distros"][profile.distro].get("leastOsDiskGB")
+
+
 def usual_image(profile: MachineProfile) -> Image:
     distro, traits = catalog()["distros"][profile.distro], size_traits(profile.vm_size)
     sku = distro["skus"]["generation1" if traits.first_generation_only else traits.architecture]

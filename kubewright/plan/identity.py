@@ -1,7 +1,7 @@
 """Who signs in as what, and with which keys."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from kubewright.model.checks import machine_profiles
 from kubewright.model.identity_checks import PRINCIPAL
@@ -11,6 +11,7 @@ from kubewright.model.schema import ApiModel
 from .api_server import audit_log_path, plan_issuer, plan_sign_in, pod_security_level
 from .catalog import catalog
 from .encryption import plan_encryption
+from .fingerprints import identity_settings
 from .identity_types import IdentityPlan, Registry, SecretReader, ServicePrincipal
 from .own_certificates import plan_own_pairs
 from .types import Cloud, Machine, Names, Subscription
@@ -46,12 +47,7 @@ def plan_identity(
 
 def kept_by_agents(identity: IdentityPlan) -> Mapping[str, object]:
     """What agents get at their first boot, so that a change of it replaces them. Unset values are left out."""
-    authority, registry = identity.own_pairs.get("ca"), identity.registry
-    return {
-        "ca": authority and authority.certificate,
-        "registry": registry and asdict(replace(registry, resource_id=None)),
-        "certificates": identity.vault_certificates,
-    }
+    return identity_settings(identity)
 
 
 def adapt_machine(machine: Machine, identity: IdentityPlan, *, master: bool) -> Machine:

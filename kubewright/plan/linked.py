@@ -30,3 +30,7 @@ def linked_grants(plan: Plan) -> list[Grant]:
         if scope
     }
     return list(grants.values())
+
+
+def has_disk_driver(plan: Plan) -> bool:
+    return any(release.listed_as.lower() == "azuredisk-csi-driver" for release in plan.addons.releases)

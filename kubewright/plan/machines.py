@@ -1,7 +1,7 @@
 """Masters, pools and the jumpbox."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from ipaddress import IPv4Address
 from itertools import cycle
 
@@ -13,9 +13,9 @@ from kubewright.model.schema import AgentPoolProfile, ApiModel, MachineProfile
 from . import identity, windows
 from .address_limits import INTERNAL_API_OFFSET, offset
 from .devices import has_nvidia_gpu
-from .hosts import plan_distro, plan_hooks, referenced_image, usual_image
+from .fingerprints import pool_generation
+from .hosts import least_os_disk, plan_distro, plan_hooks, referenced_image, usual_image
 from .identity_types import IdentityPlan
-from .names import digest
 from .pod_counts import check_pod_addresses, most_pods, nic_addresses
 from .sizes import size_traits
 from .skew import pool_version
@@ -93,16 +93,9 @@ class MachinePlanner:
         machine = windows.adapt_machine(
             machine, profile, path, self._model, software, self._subscription, self._problems
         )
-        # The system's traits are like the scripts: a newer kubewright's reach a pool when it is next replaced.
-        settings = asdict(replace(machine, tags={})) | {"distro": profile.distro, "generation": profile.generation}
         subnet = profile.vnet_subnet_id or self._model.properties.master_profile.agent_vnet_subnet_id
         is_single_vms = profile.availability_profile == "AvailabilitySet"
-        settings |= {
-            "cluster": cluster_settings,
-            "single_vms": is_single_vms or None,
-            "subnet": subnet and subnet.lower(),
-        }
-        generation = digest(_without_unset(settings))
+        generation = pool_generation(machine, profile, subnet, cluster_settings)
         set_name, vm_names = windows.pool_names(
             machine, profile.name, generation, profile.count if is_single_vms else None
         )
@@ -136,6 +129,9 @@ class MachinePlanner:
             flags=dict(sorted(flags.items())),
         )
         master = path == MASTERS
+        if 0 < profile.os_disk_size_gb < (least := least_os_disk(profile) or 0):
+            cause = f"Azure refuses a disk smaller than its image, so new machines of this system get {least} GB."
+            self._problems.warn((*path, "osDiskSizeGB"), cause, "Raise it when you next replace them.")
         return identity.adapt_machine(
             self._machine(profile, kubelet, version, master=master), self._identity, master=master
         )
@@ -149,6 +145,7 @@ class MachinePlanner:
             addresses=nic_addresses(self._model, profile),
             disk_type="Premium_LRS" if traits.premium_storage else "StandardSSD_LRS",
             os_disk_size_gb=profile.os_disk_size_gb or None,
+            least_os_disk_gb=least_os_disk(profile),
             os_disk_caching=profile.os_disk_caching_type or "ReadWrite",
             accelerated_networking=profile.accelerated_networking_enabled,
             sysctls=dict(sorted(profile.sysctld_config.items())),
@@ -189,10 +186,3 @@ class MachinePlanner:
             fault_domains=profile.platform_fault_domain_count or (2 if is_single_vms else None),
             update_domains=profile.platform_update_domain_count if is_single_vms else None,
         )
-
-
-def _without_unset(value: object) -> object:
-    """Keeps a pool's name the same when a later release adds a setting that the pool does not use."""
-    if isinstance(value, dict):
-        return {key: _without_unset(item) for key, item in value.items() if item not in (None, (), {})}
-    return [_without_unset(item) for item in value] if isinstance(value, tuple) else value

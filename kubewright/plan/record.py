@@ -1,15 +1,16 @@
 """What a finished update leaves in Azure, and the changes that are refused in the light of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple
 from typing import Any
 
 from kubewright.model.problems import KUBERNETES, MASTERS, ORCHESTRATOR, PROPERTIES, KeyPath, Problems
 
 from .encryption import check_encryption_change, encryption_record
+from .fingerprints import vm_settings
 from .names import digest
 from .network_types import OwnVnet, joined
 from .operations import check_operations_change
+from .sizes import series_of, size_traits
 from .software import as_numbers
 from .types import Plan
 
@@ -114,9 +115,27 @@ def _restarting_settings(plan: Plan) -> str:
 
 def replacing_settings(plan: Plan) -> list[object]:
     """What a master's VM is replaced for."""
-    machine, access = plan.masters.machine, plan.access
-    disk = [machine.os_disk_size_gb, machine.os_disk_caching, machine.encryption_at_host, machine.ultra_ssd]
-    return [astuple(machine.image), machine.purchase_plan, disk, machine.os_disk_type, access.admin, access.ssh_keys]
+    return vm_settings(plan.masters.machine, plan.access.admin, plan.access.ssh_keys)
+
+
+def were_masters_edited(before: Mapping[str, Any] | None, plan: Plan) -> bool | None:
+    """Whether what restarts a master's VM has changed since the record. None if there is no record."""
+    return None if before is None else bool(before["masterVms"] != _restarting_settings(plan))
+
+
+def check_master_sizes(before: Mapping[str, Any], plan: Plan, running: Sequence[str], problems: Problems) -> None:
+    """`running` has the sizes of the masters that run now. A disk grows before its VM changes, so theirs count."""
+    masters = plan.masters
+    if masters.etcd_disk_size_gb > before["etcdDiskSizeGB"]:
+        for size in (size for size in running if size_traits(size).first_generation_only):
+            cause = f"Azure grows a disk of a {size} only while the VM is deallocated."
+            fix = "Set it back, and first move the masters to a size of Generation 2, such as Standard_D4d_v5."
+            problems.error((*KUBERNETES, "etcdDiskSizeGB"), cause, fix, masters.etcd_disk_size_gb)
+    is_other_series = any(series_of(size) != series_of(masters.machine.size) for size in running)
+    if is_other_series and masters.placement == "availability set" and len(masters.slots) > 1:
+        cause = "The masters' availability set is tied to one cluster of hardware, which may lack another series."
+        fix = "Check `az vm availability-set list-sizes` first. If the first master cannot be placed, set this back."
+        problems.warn((*MASTERS, "vmSize"), cause, fix, masters.machine.size)
 
 
 def _check_disk_size(present: int, wanted: int, problems: Problems) -> None:

@@ -16,7 +16,7 @@ from .addon_types import Override, Release, Stage
 from .catalog import catalog
 from .charts import image_prefixes, plan_chart
 from .overrides import OverridePlanner
-from .software import minor_of
+from .software import minor_of, windows_node_manager
 from .types import Plan
 
 CLOUD_PROVIDER = "azure-cloud-provider"
@@ -173,6 +173,7 @@ class ReleasePlanner:
         if name == CLOUD_PROVIDER:
             repository, tag = software.cloud_provider_repository, software.cloud_provider_tag
             images += [f"{repository}/azure-{container}:{tag}" for container in usual["containers"]]
+            images += [windows_node_manager(software) for pool in self._plan.pools if pool.machine.windows]
         if name == AUTOSCALER:
             images.append(f"{usual['repository']}:{usual['tags'][minor_of(software.kubernetes)]}")
         for profile in self._model.properties.agent_pool_profiles if "driver" in usual else ():

@@ -6,6 +6,13 @@ from .types import API_PORT, Plan
 
 # Entra ID and Key Vault serve a service principal and KMS.
 _AZURE_SERVICES = ("AzureResourceManager", "Storage", "AzureActiveDirectory", "AzureKeyVault")
+# A volume is mounted from its account's public address, on a port of its protocol.
+_MOUNT_PORTS = {
+    "files_smb": ("azurefile-csi-driver", 445),
+    "files_nfs": ("azurefile-csi-driver", 2049),
+    "blobs_portmapper": ("blob-csi-driver", 111),
+    "blobs_nfs": ("blob-csi-driver", 2048),
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,10 @@ def security_rules(plan: Plan) -> list[Rule]:
     if open_ranges is not None:
         for index, tag in enumerate(_AZURE_SERVICES):
             rules.append(Rule(f"allow_{tag}", 200 + index, "A service of Azure's own", False, anyone, (tag,), 443))
+        installed = {release.listed_as.lower() for release in plan.addons.releases}
+        for index, (name, (driver, port)) in enumerate(_MOUNT_PORTS.items()):
+            if driver in installed:
+                rules.append(Rule(f"allow_{name}", 220 + index, "Mounts of volumes", False, anyone, ("Storage",), port))
         if open_ranges:
             rules.append(Rule("allow_outbound", 210, "The proxy and allowedOutboundRanges", False, anyone, open_ranges))
         rules.append(Rule("block_outbound", 499, "blockOutboundInternet", False, anyone, ("Internet",), allows=False))

@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from math import inf
 
 _NAME = re.compile(r"(?:standard|basic)_([a-z]+)(\d+)(?:-\d+)?([a-z]*)(?:_.*?)??(?:_v(\d+))?(?:_promo)?")
 # Old families with no Generation 2 support, by family and version, when they also lack premium storage.
 _FIRST_GENERATION_ONLY = {("a", 1), ("a", 2), ("d", 1), ("d", 2), ("d", 3), ("e", 3), ("f", 1), ("g", 1), ("h", 1)}
+# By family, the version from which only sizes with a `d` have a local disk.
+_FIRST_WITHOUT_LOCAL_DISK = {"b": 2, "d": 4, "e": 4, "f": 6}
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,7 @@ class SizeTraits:
     arm: bool = False
     first_generation_only: bool = False
     local_storage: bool = True
+    nvme_only: bool = False
 
     @property
     def architecture(self) -> str:
@@ -31,5 +35,17 @@ def size_traits(size: str) -> SizeTraits:
         premium_storage=premium,
         arm="p" in features,
         first_generation_only=not premium and (family, int(version or 1)) in _FIRST_GENERATION_ONLY,
-        local_storage=family not in ("d", "e") or int(version or 1) < 4 or "d" in features,
+        local_storage=int(version or 1) < _FIRST_WITHOUT_LOCAL_DISK.get(family, inf) or "d" in features,
+        nvme_only=family in ("d", "e", "f", "dc", "ec", "fx") and int(version or 1) >= 6 and "p" not in features,
     )
+
+
+def can_resize(old: str, new: str) -> bool:
+    """Whether Azure resizes a VM in place. It refuses another disk controller, and a local disk that comes or goes."""
+    before, after = size_traits(old), size_traits(new)
+    return (before.nvme_only, before.local_storage) == (after.nvme_only, after.local_storage)
+
+
+def series_of(size: str) -> str:
+    """A size's name without its count of cores. Sizes of one series run on the same hardware."""
+    return re.sub(r"\d+(-\d+)?", "", size.lower(), count=1)

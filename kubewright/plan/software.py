@@ -39,6 +39,12 @@ def plan_software(model: schema.ApiModel, cloud: Cloud, problems: Problems) -> S
     )
 
 
+def windows_node_manager(software: Software) -> str:
+    """The node manager's image for Windows, which has tags of its own."""
+    tag = catalog()["kubernetes"][minor_of(software.kubernetes)]["windowsNodeManager"]
+    return f"{software.cloud_provider_repository}/azure-cloud-node-manager:{tag}"
+
+
 def resolve_version(profile: schema.OrchestratorProfile, problems: Problems) -> str:
     """A refused version gives the default, only so that the other checks can go on."""
     version, release = profile.orchestrator_version, profile.orchestrator_release

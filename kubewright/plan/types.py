@@ -25,6 +25,10 @@ SSH_PORTS = (22, 2201, 2202, 2203, 2204)
 POOL_TAG = "kubewright-pool"
 
 
+def etcd_disk_name(master: str) -> str:
+    return f"{master}-etcddisk"
+
+
 def group_and_name(resource_id: str) -> tuple[str, str]:
     steps = resource_id.split("/")
     return steps[4], steps[-1]
@@ -128,7 +132,7 @@ class DataDisk:
 
 @dataclass(frozen=True)
 class Machine:
-    """What all the machines of one role share. An option that is off is None or empty, so it is in no pool's name.
+    """What all the machines of one role share. fingerprints.py says which of it replaces them.
 
     `addresses` counts a NIC's IPv4 addresses. `files` is the user's own, by path.
     """
@@ -163,6 +167,12 @@ class Machine:
     ephemeral_os_disk: Literal[True] | None = None
     spot_price: float | None = None
     data_disks: tuple[DataDisk, ...] = ()
+    least_os_disk_gb: int | None = None
+
+    @property
+    def new_os_disk_gb(self) -> int | None:
+        """The size of a new machine's OS disk, or None for its image's. Existing machines keep theirs."""
+        return max(self.os_disk_size_gb or 0, self.least_os_disk_gb or 0) or None
 
     @property
     def os_disk_type(self) -> str:
@@ -181,6 +191,10 @@ class Slot:
     address: IPv4Address | None
     zone: str | None
     first_pod_address: IPv4Address | None
+
+    @property
+    def etcd_disk(self) -> str:
+        return etcd_disk_name(self.name)
 
 
 @dataclass(frozen=True)

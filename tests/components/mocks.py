@@ -34,7 +34,7 @@ class Azure(pulumi.runtime.Mocks):
             "clientId": "c",
             "hex": "0" * 20,
             "keepers": inputs.get("keepers"),
-            "properties": {"keyUriWithVersion": f"https://vault.test/keys/{name}/1"},
+            "properties": {"outputs": {"key": {"value": f"https://vault.test/keys/{name}/1"}}},
         }
 
     def call(self, args):

@@ -8,6 +8,7 @@ import pytest
 from pulumi.runtime import rpc
 
 from tests.components.mocks import SUBSCRIPTION, declare
+from tests.support.leaks import decodings
 
 
 def public_part(value):
@@ -23,7 +24,7 @@ def azure():
 
 def test_the_defaults_are_azures_own(azure):
     assert "server: https://cluster.westeurope.cloudapp.azure.com\n" in azure.kubeconfig
-    script = azure.inputs("VirtualMachineRunCommandByVirtualMachine")[0]["source"]["script"]
+    script = "".join(decodings(azure.inputs("VirtualMachineRunCommandByVirtualMachine")[0]["source"]["script"]))
     for expected in (
         "https://management.azure.com",
         ".blob.core.windows.net/etcd",

@@ -85,7 +85,8 @@ def test_agents_get_only_the_pull_identity_and_every_machine_the_certificates(az
 
 
 def test_the_vault_avoids_the_retired_api_and_its_plugin_knows_the_key(azure):
-    vault, key = sorted(azure.inputs("Resource"), key=lambda inputs: inputs["resourceType"], reverse=True)
+    (vault,), (deployment,) = azure.inputs("Resource"), azure.inputs("Deployment")
+    (key,) = deployment["properties"]["template"]["resources"]
     assert vault["apiVersion"] == key["apiVersion"] == "2026-02-01"
     assert (vault["properties"]["sku"]["name"], key["properties"]["kty"]) == ("premium", "RSA-HSM")
     files = master_files(azure)

@@ -1,6 +1,7 @@
 """Names in Azure, tags and URNs are a stored format: another value replaces or rewrites something in every stack."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -32,11 +33,13 @@ MORE = {
     ],
 }
 MODELS = {file.stem: json.loads(file.read_text()) for file in EXAMPLE.parent.glob("*.json")} | {"more": model(MORE)}
-NAME_INPUTS = (
-    "runCommandName roleAssignmentName securityRuleName inboundNatRuleName subnetName containerName vmName diskName "
-    "vmScaleSetName availabilitySetName networkInterfaceName loadBalancerName publicIpAddressName natGatewayName "
-    "routeTableName virtualNetworkName networkSecurityGroupName accountName resourceName resourceGroupName"
-).split()
+# Of a resource's inputs, the first of these is its own name.
+NAME_INPUTS = re.findall(
+    r"\w+",
+    """runCommandName roleAssignmentName securityRuleName inboundNatRuleName subnetName containerName vmName diskName
+    vmScaleSetName availabilitySetName networkInterfaceName loadBalancerName publicIpAddressName natGatewayName
+    routeTableName virtualNetworkName networkSecurityGroupName accountName resourceName resourceGroupName""",
+)
 
 
 def stored_line(urn, inputs):

@@ -17,7 +17,7 @@ from tests.support.models import EXAMPLE
 pytestmark = pytest.mark.engine
 
 
-def test_the_masters_may_scale_a_pool_whatever_it_links_to(tmp_path, monkeypatch):
+def test_the_masters_may_scale_a_pool_and_attach_a_volume_whatever_they_link_to(tmp_path, monkeypatch):
     own = json.loads((EXAMPLE.parent / "own-resources.json").read_text())
     more = identities.REGISTRY | identities.vault_certificates() | {"M.count": 1, "K.outboundType": "loadBalancer"}
     lab = LabDriver(tmp_path, changes=own | more)
@@ -38,3 +38,16 @@ def test_the_masters_may_scale_a_pool_whatever_it_links_to(tmp_path, monkeypatch
         assert scale() == "LinkedAuthorizationFailed"
         store.add(grant)
     assert scale() == 200
+
+    # The disk driver attaches a volume by sending the whole VM, with etcd's disk and the masters' identity.
+    (master,) = (vm for vm in store.all(documents.VM) if "master" in vm["name"])
+    narrow = [
+        item for item in store.all(documents.ROLE_ASSIGNMENT) if "etcddisk" in item["id"] or "-identity/" in item["id"]
+    ]
+    assert len(narrow) == 2
+    for grant in narrow:
+        store.remove(grant["id"])
+        assert call(manager, principal, "PATCH", master["id"], {}) == "LinkedAuthorizationFailed"
+        store.add(grant)
+    assert call(manager, principal, "PATCH", master["id"], {}) == 200
+    assert call(manager, principal, "DELETE", store.all(documents.DISK)[0]["id"]) == "AuthorizationFailed"

@@ -142,3 +142,24 @@ def test_from_a_wheel_a_new_project_comes_up_and_so_do_two_clusters_with_their_o
     for item in (item for item in resources if item.get("provider")):
         assert item["provider"].split("::")[-2] == item["urn"].rpartition("::")[2][:4]
     installed.lab("destroy")
+
+
+@pytest.mark.long
+@pytest.mark.booted
+def test_from_a_wheel_and_an_empty_cache_lab_setup_and_lab_up_give_five_ready_nodes(tmp_path, wheel):
+    installed = Installed(tmp_path, wheel.as_uri())
+    (installed.bin / "pulumi").unlink()
+    path = [folder for folder in os.environ["PATH"].split(os.pathsep) if not Path(folder, "pulumi").exists()]
+    installed.environment |= {"PATH": os.pathsep.join(path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    refused = subprocess.run(
+        [installed.bin / "kubewright", "lab", "preview"],
+        cwd=installed.project,
+        env=installed.environment,
+        capture_output=True,
+    )
+    assert b"Run `kubewright lab setup`" in refused.stderr
+    installed.lab("setup")
+    try:
+        assert installed.lab("up").count(" Ready ") == 5
+    finally:
+        installed.lab("destroy")

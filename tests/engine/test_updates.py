@@ -56,7 +56,7 @@ def test_a_preview_keeps_the_config_of_the_last_up(lab):
     lab.write_model({"A.count": 9})
     assert "to update" in lab.run("preview", "--model", lab.model_file).text
     lab.run("preview", "--model", lab.model_file, "--expect-no-changes", ok=False)
-    lab.run("preview", "--stack", "dev", "--expect-no-changes")
+    assert "This is westeurope in the running cluster" in lab.run("preview", "--stack", "dev", ok=False).text
     lab.write_model({"A.count": 2})
     lab.run("pulumi", "preview", "--expect-no-changes")
 

@@ -103,7 +103,7 @@ def test_an_ambiguous_or_broken_file_gets_the_cause_and_the_line(saved, text, ol
 def test_a_release_that_stack_config_made_a_number_is_not_guessed_at():
     problems = errors_of(ModelSource(overlay=model({"O.orchestratorVersion": None, "O.orchestratorRelease": 1.4})))
     assert "in quotes" in problems[full("O.orchestratorRelease")].fix
-    assert plan({"O.orchestratorVersion": None, "O.orchestratorRelease": 1.35}).software.kubernetes == "1.35.7"
+    assert plan({"O.orchestratorVersion": None, "O.orchestratorRelease": 1.35}).software.kubernetes == "1.35.10"
 
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))

@@ -33,7 +33,8 @@ def values(cluster, name):
 
 def rule(cluster, name, container):
     rules = sent(cluster, f"releases/{name}/patch.json")["containers"]
-    return {key: value for found in rules if found["name"] == container for key, value in found.items()}
+    on_linux = [found for found in rules if found["name"] == container and not found.get("windowsOnly")]
+    return {key: value for found in on_linux for key, value in found.items()}
 
 
 def names(cluster):

@@ -26,7 +26,7 @@ def test_the_stacks_share_one_model_and_dev_is_the_example(monkeypatch):
     reviews = [review(stack.source, stack.location) for stack in stacks]
     assert not [warning for result in reviews for warning in result.warnings]
     dev, staging, prod = (result.plan for result in reviews)
-    assert dev == plan()
+    assert dev == plan({"location": "swedencentral"})
     assert len({each.names.cluster for each in (dev, staging, prod)}) == 3
     assert [each.operations.protects for each in (dev, staging, prod)] == [False, False, True]
     assert staging.masters.machine.zones == prod.masters.machine.zones == ("1", "2", "3")

@@ -76,6 +76,6 @@ def test_the_cluster_is_found_from_the_stacks_files(monkeypatch):
     monkeypatch.chdir(ROOT)
     # The default credential would look for a metadata service.
     monkeypatch.setattr("azure.identity.DefaultAzureCredential", lambda authority: SimpleNamespace(get_token=None))
-    assert on_azure("staging", "any").plan.names.node_group.endswith("-staging-westeurope-nodes")
+    assert on_azure("staging", "any").plan.names.node_group.endswith("-staging-swedencentral-nodes")
     with pytest.raises(CommandError, match="The stacks are: dev, prod, staging"):
         on_azure(None, "any")

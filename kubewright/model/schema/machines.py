@@ -51,7 +51,7 @@ class MachineProfile(Section):
     """The version of that system's marketplace image."""
     image_reference: ImageReference | None = None
     os_disk_size_gb: int = Field(0, ge=0, le=4095, alias="osDiskSizeGB")
-    """The OS disk's size, or 0 for the image's."""
+    """The OS disk's size, or 0 for the image's. Azure Linux gets 30 GB at least, and Flatcar 35."""
     os_disk_caching_type: Caching | None = None
     """Host caching of the OS disk. ReadWrite if unset, or ReadOnly for an ephemeral disk."""
     availability_zones: tuple[Zone, ...] = ()
@@ -112,7 +112,7 @@ class MasterProfile(MachineProfile):
     In an existing VNet, Azure allocates them all if unset.
     """
     platform_fault_domain_count: int = Field(2, ge=1, le=3)
-    """Fault domains of the set, where there are no zones. Not every region has 3."""
+    """Fault domains of the set, where there are no zones. With 2, one rack can hold the quorum. Some regions lack 3."""
     platform_update_domain_count: int = Field(5, ge=1, le=20)
     """Update domains of the availability set."""
 

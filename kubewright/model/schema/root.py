@@ -17,7 +17,7 @@ from .windows import WindowsProperties
 
 Location = Annotated[
     str,
-    matching(r"[A-Za-z][A-Za-z0-9 ]{1,33}", "This is not a region's name.", "Write it like westeurope."),
+    matching(r"[A-Za-z][A-Za-z0-9 ]{1,33}", "This is not a region's name.", "Write it like swedencentral."),
 ]
 
 

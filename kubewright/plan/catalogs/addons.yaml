@@ -25,6 +25,7 @@ addons:
     containers: [cloud-controller-manager, cloud-node-manager]
     callers: [cloud-controller-manager]
     readers: [cloud-controller-manager]
+    cloudReaders: [cloud-controller-manager]
 
   calico:
     stage: network
@@ -95,6 +96,8 @@ addons:
     formerly: {azuredisk-csi: azuredisk, livenessprobe: liveness-probe, csi-node-driver-registrar: node-driver-registrar}
     callers: [azuredisk]
     readers: [csi-azuredisk-controller]
+    cloudReaders: [azuredisk]
+    windowsApiCallers: [azuredisk]
     onHostPorts: [csi-azuredisk-controller]
     images:
       - mcr.microsoft.com/oss/v2/kubernetes-csi/azuredisk-csi:v1.34.5
@@ -116,6 +119,8 @@ addons:
     formerly: {azurefile-csi: azurefile, livenessprobe: liveness-probe, csi-node-driver-registrar: node-driver-registrar}
     callers: [azurefile]
     readers: [csi-azurefile-controller]
+    cloudReaders: [azurefile]
+    windowsApiCallers: [azurefile]
     onHostPorts: [csi-azurefile-controller]
     images:
       - mcr.microsoft.com/oss/v2/kubernetes-csi/azurefile-csi:v1.35.7
@@ -143,6 +148,7 @@ addons:
     formerly: {blobfuse-flexvolume: blob}
     callers: [blob, install-blobfuse-proxy]
     readers: [csi-blob-controller]
+    cloudReaders: [blob]
     onHostPorts: [csi-blob-controller]
     images:
       - mcr.microsoft.com/oss/v2/kubernetes-csi/blob-csi:v1.27.9
@@ -158,6 +164,7 @@ addons:
     sha256: 6dee977f6ce13a8b90a4c41b0d253f01bb3ad5d9e7db3d029477fd98ff571179
     containers: [smb, csi-provisioner, csi-resizer, liveness-probe, node-driver-registrar]
     formerly: {smb-flexvolume: smb}
+    windowsApiCallers: [smb]
     onHostPorts: [csi-smb-controller]
     images:
       - registry.k8s.io/sig-storage/smbplugin:v1.20.3
@@ -197,6 +204,7 @@ addons:
     url: https://azure.github.io/azure-workload-identity/charts/workload-identity-webhook-{version}.tgz
     sha256: f9ae2925376689b88a72797aad1d531a95399fdc635ff760b59ee6f48ee2dc88
     containers: [manager]
+    cloudReaders: [manager]
     images: [mcr.microsoft.com/oss/azure/workload-identity/webhook:v1.6.0]
 
   nvidia-device-plugin:
@@ -246,6 +254,7 @@ addons:
     containers: [cluster-autoscaler]
     callers: [cluster-autoscaler]
     readers: [cluster-autoscaler]
+    cloudReaders: [cluster-autoscaler]
     # It runs Kubernetes's own scheduler code, so its minor must be the cluster's.
     repository: registry.k8s.io/autoscaling/cluster-autoscaler
     tags: {"1.33": v1.33.6, "1.34": v1.34.5, "1.35": v1.35.2, "1.36": v1.36.1}

@@ -2,10 +2,11 @@
 
 kubernetes:
   # newestPatch: from the project's release notices. cloudProvider: the tag that the chart pairs with the minor.
-  "1.33": {newestPatch: 10, cloudProvider: 1.33.12}
-  "1.34": {newestPatch: 10, cloudProvider: 1.34.9}
-  "1.35": {newestPatch: 7, cloudProvider: 1.35.4}
-  "1.36": {newestPatch: 4, cloudProvider: 1.36.0}
+  # windowsNodeManager: the nearest tag of those that AKS's own Windows images carry.
+  "1.33": {newestPatch: 13, cloudProvider: 1.33.12, windowsNodeManager: v1.33.13-windows-hpc-1}
+  "1.34": {newestPatch: 10, cloudProvider: 1.34.9, windowsNodeManager: v1.34.10-windows-hpc-1}
+  "1.35": {newestPatch: 10, cloudProvider: 1.35.4, windowsNodeManager: v1.35.5-windows-hpc-1}
+  "1.36": {newestPatch: 5, cloudProvider: 1.36.0, windowsNodeManager: v1.36.1-windows-hpc-1}
 
 images:
   kubernetesRepository: registry.k8s.io
@@ -91,11 +92,13 @@ distros:
     publisher: MicrosoftCBLMariner
     offer: azure-linux-3
     skus: {amd64: azure-linux-3-gen2, generation1: azure-linux-3, arm64: azure-linux-3-arm64}
+    # The image has only 5 GB, which a node's programs, images and logs would fill.
+    leastOsDiskGB: 30
     traits:
       firstBoot: cloud-init
       caBundle: /etc/pki/tls/certs/ca-bundle.crt
       packageManager: tdnf
-      packages: {iptables: iptables, nfs: nfs-utils, auditd: audit, patching: dnf-automatic, realm: realmd sssd adcli}
+      packages: {iptables: iptables, nfs: nfs-utils, auditd: audit, patching: dnf-automatic}
       patchingUnits: [dnf-automatic-install.timer]
       # Its rules drop whatever is not SSH.
       hostileUnits: [iptables.service]
@@ -104,6 +107,8 @@ distros:
     offer: flatcar-container-linux-corevm-amd64
     armOffer: flatcar-container-linux-corevm
     skus: {amd64: stable-gen2, generation1: stable, arm64: stable}
+    # The partitions of its newest layout for Azure add up to about 34 GiB.
+    leastOsDiskGB: 35
     traits:
       firstBoot: ignition
       caBundle: /etc/ssl/certs/ca-certificates.crt
