@@ -14,22 +14,28 @@ from kubewright.plan.build import build_plan
 from kubewright.plan.existing_vnet import SubnetFacts, VnetFacts, VnetReader
 from kubewright.plan.identity_types import SecretReader
 from kubewright.plan.types import Plan, Pool, Subscription
+from kubewright.render.access import token_manifest
 from kubewright.render.admit import admit_bundle
 from kubewright.render.converge import converge_bundle
 from kubewright.render.delivery import (
     MOST_CUSTOM_DATA_BYTES,
     MOST_SCRIPT_BYTES,
+    MOST_SECRETS_BYTES,
     custom_data,
     extension_script,
     join_secrets,
     launch_script,
 )
-from kubewright.render.nodes import join_bundle, node_secrets
+from kubewright.render.nodes import join_bundle, jumpbox_bundle, node_secrets
+from kubewright.render.releases import addon_secrets
+from kubewright.render.retire import retire_bundle
+from kubewright.render.safeguards import preflight_bundle, rescue_bundle
 from kubewright.render.windows import windows_payloads
 
 # Stands in where a model is only checked or rendered, and has no region of its own.
 OFFLINE_LOCATION = "westeurope"
-# A Run Command's secrets arrive in one environment variable, which Linux limits to 128 KiB. The keys need the rest.
+# A master's keys and certificates, in the middle of a rotation, when it has two of each CA.
+_GENERATED_KEYS_BYTES = 44 * 1024
 _MOST_OWN_BYTES = 80 * 1024
 
 
@@ -59,7 +65,7 @@ def review(
     model = load_model(source, problems)
     location = model.location or default_location
     if not location:
-        fix = "Set it here, or run `pulumi config set azure-native:location westeurope`."
+        fix = "Set it here, or run `pulumi config set azure-native:location swedencentral`."
         problems.error(("location",), "No region is given.", fix)
     location = location or OFFLINE_LOCATION
     plan = build_plan(model, location, Subscription(), read_vnet, read_secret, problems)
@@ -72,7 +78,10 @@ def review(
 
 
 def _check_payloads(model: ApiModel, plan: Plan, problems: Problems) -> None:
-    fix = "Shorten customCloudRootCertificates, sysctldConfig, the flags, the labels, or your own scripts and files."
+    fix = (
+        "Shorten customCloudRootCertificates, sysctldConfig, the flags, labels and tags, or your own scripts, files "
+        "and add-ons."
+    )
     pools = {pool.name: pool for pool in plan.pools}
     for path, profile in machine_profiles(model):
         payloads = (
@@ -87,11 +96,34 @@ def _check_payloads(model: ApiModel, plan: Plan, problems: Problems) -> None:
 
 def _master_payloads(plan: Plan) -> list[tuple[str, str, int]]:
     machine = plan.masters.machine
+    # No master's bundle is larger than the first's, and no preflight's than one that exempts them all.
+    everyone = frozenset(slot.index for slot in plan.masters.slots)
+    bundles = [
+        converge_bundle(plan, plan.masters.slots[0]),
+        admit_bundle(plan),
+        retire_bundle(plan),
+        preflight_bundle(plan, restarting=everyone, upgrades=True),
+        rescue_bundle(plan),
+        *([jumpbox_bundle(plan, plan.jumpbox)] if plan.jumpbox else ()),
+    ]
+    own = node_secrets(plan, machine, is_first_master=True)
+    identity = plan.identity
+    given_keys = [[pair.key, pair.certificate] for pair in identity.own_pairs.values()]
+    addons = {"addons": addon_secrets(plan), "salt": "x" * 64}
     return [
         ("Custom data", custom_data(plan, machine), MOST_CUSTOM_DATA_BYTES),
-        ("The setup script", launch_script(converge_bundle(plan, plan.masters.slots[0])), MOST_SCRIPT_BYTES),
-        ("The add-ons' script", launch_script(admit_bundle(plan)), MOST_SCRIPT_BYTES),
-        ("Your own scripts and files", json.dumps(node_secrets(plan, machine, is_first_master=True)), _MOST_OWN_BYTES),
+        *((f"The script of the step {each.action}", launch_script(each), MOST_SCRIPT_BYTES) for each in bundles),
+        ("Your own scripts and files", json.dumps(own), _MOST_OWN_BYTES),
+        (
+            "The keys, with your own scripts and files,",
+            json.dumps([own, given_keys, "x" * _GENERATED_KEYS_BYTES]),
+            MOST_SECRETS_BYTES,
+        ),
+        (
+            "The add-ons' values and manifests, with the pools' tokens,",
+            json.dumps({"tokens": token_manifest(plan, ["x" * 16] * len(plan.pools)), **addons}),
+            MOST_SECRETS_BYTES,
+        ),
     ]
 
 

@@ -1,11 +1,12 @@
 #!/bin/bash
 # Usage: check-subscription.sh STACK [CHECK...]
 #
-# Builds a cluster in an empty stack, tries what only a real subscription can confirm, and destroys it. It stops at the
-# first check that fails, and leaves the cluster for you to look at. docs/azure.md says what each check means.
+# Builds a cluster in an empty stack, tries what only a real subscription can confirm, and destroys it. After a check that
+# fails it puts the stack's config back, and goes on if an update then succeeds. If any check has failed, the cluster is
+# left for you to look at. docs/azure.md says what each check means.
 set -euo pipefail
 
-ALL=(up settles status master_failure agent_failure replacement load_balancer volume destroy)
+ALL=(up settles status script_size master_failure failed_step agent_failure replacement load_balancer volume destroy)
 # A rehearsal puts the lab's commands here.
 read -ra pulumi <<<"${PULUMI:-pulumi}"
 read -ra kubectl <<<"${KUBECTL:-kubectl}"
@@ -33,6 +34,17 @@ drop() {
   "${pulumi[@]}" config rm --path "$MODEL.$1"
 }
 
+# Notes a setting that a check makes only for a while, so that it is taken back even if the check fails.
+drop_later() {
+  echo "$1" >>"$work/temporary"
+}
+
+drop_temporary() {
+  local path
+  while read -r path; do drop "$path" </dev/null || return; done < <(tac "$work/temporary")
+  : >"$work/temporary"
+}
+
 # place LIST NAME: the path of that entry in the stack's own model, or of a new one.
 place() {
   local listed
@@ -47,16 +59,22 @@ fails_saying() {
     { cat "$work/failure" && die "The update failed without saying: $1"; }
 }
 
-# with_failing_script PROFILE COMMAND...
-with_failing_script() {
+# add_script PROFILE CONTENT
+add_script() {
   local script
   script=$(place extensionProfiles check)
   put "$script.name" check
-  put "$script.content" "exit 7"
+  drop_later "$script"
+  put "$script.content" "$2"
   put "$1.extensions[0].name" check
+  drop_later "$1.extensions"
+}
+
+# with_failing_script PROFILE COMMAND...
+with_failing_script() {
+  add_script "$1" "exit 7"
   "${@:2}"
-  drop "$1.extensions"
-  drop "$script"
+  drop_temporary
   update
 }
 
@@ -74,6 +92,14 @@ check_status() {
   "${status[@]}"
 }
 
+# Run Command's limits are not documented. This sends about the largest secrets that a preview accepts.
+check_script_size() {
+  add_script masterProfile "# $(head -c 57000 /dev/urandom | base64 --wrap 0)"
+  update
+  drop_temporary
+  update
+}
+
 fails_twice() {
   fails_saying "The extension check ended with status 7"
   fails_saying "The extension check ended with status 7" --refresh
@@ -81,6 +107,19 @@ fails_twice() {
 
 check_master_failure() {
   with_failing_script masterProfile fails_twice
+}
+
+# A Run Command that has failed stays on its VM. Here the first master holds one while another runs on it.
+check_failed_step() {
+  local name pool
+  name=$(output '.poolSets | keys[0]') pool=$(place agentPoolProfiles "$name")
+  put "$pool.name" "$name"
+  add_script "$pool" "exit 7"
+  fails_saying "retire failed"
+  drop_temporary
+  # This writes to the VM, and then runs its converge.
+  put masterProfile.customVMTags.check failed-step
+  update
 }
 
 keeps_old_nodes() {
@@ -145,10 +184,24 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export KUBECONFIG=$work/kubeconfig
 
+: >"$work/temporary"
+failed=()
 for name in up "${checks[@]}"; do
   [[ $name != "${previous:-}" ]] || continue
-  echo "== $name"
-  "check_$name"
-  echo "== $name holds"
   previous=$name
+  [[ $name != destroy || ${#failed[@]} == 0 ]] || continue
+  echo "== $name"
+  # Not as a condition, where bash would ignore the failures inside it.
+  "check_$name" &
+  if wait $!; then
+    echo "== $name holds"
+    continue
+  fi
+  echo "== $name fails"
+  failed+=("$name")
+  if [[ $name == @(up|destroy) ]] || ! { drop_temporary && update; }; then
+    echo "No further check is safe, since the cluster is not whole." >&2
+    break
+  fi
 done
+((${#failed[@]} == 0)) || die "These checks failed: ${failed[*]}. The cluster is left as it is."

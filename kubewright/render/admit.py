@@ -9,10 +9,9 @@ from .assets import as_json
 from .bundles import Bundle, make_bundle, master_list
 from .kubeadm import kubeadm_files
 from .patches import kubeadm_addon_patch
-from .releases import HELM_LIBRARIES, release_files, release_list
+from .releases import release_files, release_list
 from .windows_workloads import windows_manifest
 
-_LIBRARIES = (*HELM_LIBRARIES, "windows")
 _STAGES: tuple[Stage, ...] = ("network", "system")
 
 
@@ -26,14 +25,14 @@ def admit_bundle(plan: Plan) -> Bundle:
     proxy = kube_proxy_config(plan)
     # kube-proxy's pods must restart when its settings change.
     restart = {"annotations": {"kubewright.io/digest": digest(proxy)[:16]}}
-    # The add-on phases need a node in their configuration, and use nothing of it.
+    # The add-on phases need a node in their configuration. The script puts in the address of the master that runs it.
     files = kubeadm_files(plan, plan.masters.slots[0]) | {
         "kubeadm/kube-proxy.json": proxy,
         "patches/kube-proxy.json": as_json(kubeadm_addon_patch(plan, "kube-proxy", {"metadata": restart})),
         "patches/coredns.json": as_json(kubeadm_addon_patch(plan, "coredns", {})),
     }
     files |= release_files(plan, _STAGES) | windows_manifest(plan)
-    return make_bundle("admit", _LIBRARIES, plan, plan.masters.machine, document, files, plan.bootstrap_seconds)
+    return make_bundle("admit", (), plan, plan.masters.machine, document, files, plan.bootstrap_seconds)
 
 
 def kube_proxy_config(plan: Plan) -> str:

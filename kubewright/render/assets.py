@@ -20,6 +20,10 @@ def script(name: str, system: str = "linux") -> str:
     return (_SCRIPTS / system / name).read_text(encoding="utf-8")
 
 
+def script_names(folder: str) -> list[str]:
+    return sorted(f"{folder}/{path.name}" for path in (_SCRIPTS / "linux" / folder).glob("*.sh"))
+
+
 def template(name: str, /, **values: object) -> str:
     return _environment().get_template(f"{name}.j2").render(values)
 

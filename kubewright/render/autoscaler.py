@@ -1,12 +1,14 @@
 """The cluster autoscaler's values and flags, and the tags from which it pictures an empty pool's nodes."""
 
 from kubewright.plan.addon_types import Release
+from kubewright.plan.machines import SET_LABEL
 from kubewright.plan.types import Plan, Pool
 
 from .placement import Values, on_masters
 
 AZURE_JSON = "/etc/kubernetes/azure.json"
 _TEMPLATE = "k8s.io_cluster-autoscaler_node-template"
+_MOST_TAGS = 50
 
 
 def autoscaler_values(plan: Plan, release: Release) -> Values:
@@ -37,13 +39,18 @@ def autoscaler_flags(release: Release) -> dict[str, str]:
     # As in aks-engine.
     usual = {"balance-similar-node-groups": "true", "skip-nodes-with-local-storage": "false", "v": "3"}
     given = {flag: value for flag, value in release.settings.items() if flag not in ("min-nodes", "max-nodes")}
-    return usual | given | {"cloud-config": AZURE_JSON}
+    # No two pools share that label's value, so none would count as similar.
+    return usual | given | {"cloud-config": AZURE_JSON, "balancing-ignore-label": SET_LABEL}
 
 
 def template_tags(pool: Pool) -> dict[str, str]:
     kubelet = pool.machine.kubelet
     labels = {f"{_TEMPLATE}_label_{_as_tag(key)}": value for key, value in kubelet.labels.items()}
-    return labels | {f"{_TEMPLATE}_taint_{_as_tag(t.key)}": f"{t.value}:{t.effect}" for t in kubelet.taints}
+    taints = {f"{_TEMPLATE}_taint_{_as_tag(taint.key)}": f"{taint.value}:{taint.effect}" for taint in kubelet.taints}
+    tags = labels | taints
+    # It would take 110, where Azure CNI has 30. A model that already uses every tag goes without.
+    has_room = len(tags) + len(pool.machine.tags) < _MOST_TAGS
+    return tags | ({f"{_TEMPLATE}_resources_pods": str(kubelet.max_pods)} if has_room else {})
 
 
 def _as_tag(key: str) -> str:

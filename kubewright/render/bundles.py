@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from kubewright.plan.types import Machine, Plan
 
 from .assets import address_text, as_json, script
+from .libraries import called_libraries
 
 DOCUMENT_VERSION = 1
 # Azure documents a Run Command of over 90 minutes only with async execution, which would not gate anything.
@@ -30,15 +31,17 @@ def make_bundle(
     files: Mapping[str, str],
     extra_seconds: int = 0,
 ) -> Bundle:
+    """Of the libraries it holds what its actions call, and besides that the whole of each one in `libraries`."""
     seconds = min(plan.bootstrap_seconds + extra_seconds + _GRACE_SECONDS, _LONGEST_RUN_SECONDS)
-    names = dict.fromkeys(("steps", "redact", "files", "download", "machine", *libraries))
-    scripts = ("main.sh", f"actions/{action}.sh", *(f"lib/{name}.sh" for name in names))
+    actions = ("main.sh", f"actions/{action}.sh", *(path for path in files if path.startswith("actions/")))
+    whole = (*actions, *(f"lib/{name}.sh" for name in libraries))
+    scripts = called_libraries(*whole) | {name: script(name) for name in whole}
     head = {
         "node.json": as_json({"version": DOCUMENT_VERSION, "routedPods": plan.pod_network.is_routed, **document}),
         "early.env": _early_settings(plan, machine, seconds),
     }
     trusted = {"extra-ca.pem": f"{text}\n"} if (text := plan.cloud.root_certificates) else {}
-    return Bundle(action, {**head, **trusted, **files, **{name: script(name) for name in scripts}}, seconds)
+    return Bundle(action, {**head, **trusted, **files, **scripts}, seconds)
 
 
 def machine_document(plan: Plan, machine: Machine) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """The cloud controller's azure.json."""
 
+from kubewright.plan.cloud import STACK_HUB
 from kubewright.plan.existing_vnet import vnet_of
 from kubewright.plan.network_types import OwnVnet
 from kubewright.plan.types import Plan, group_and_name
@@ -7,6 +8,8 @@ from kubewright.plan.types import Plan, group_and_name
 from .assets import as_json
 
 AZURE_JSON = "/etc/kubernetes/azure.json"
+# Outside /etc/kubernetes, because it holds no secret and one of its readers does not run as root.
+ENVIRONMENT_FILE = "/etc/kubewright/azure-environment.json"
 
 
 def azure_json(plan: Plan, *, with_secret: bool = False) -> str:
@@ -36,6 +39,27 @@ def azure_json(plan: Plan, *, with_secret: bool = False) -> str:
             **plan.control_plane.cloud_provider_settings,
         }
     )
+
+
+def is_stack_hub(plan: Plan) -> bool:
+    return plan.cloud.name.lower() == STACK_HUB.lower()
+
+
+def environment_files(plan: Plan) -> dict[str, str]:
+    """A Hub's endpoints, for a master. Without them, Azure's controllers fall back to the public cloud in silence."""
+    cloud = plan.cloud
+    endpoints = {
+        "name": cloud.name,
+        "resourceManagerEndpoint": cloud.resource_manager,
+        "serviceManagementEndpoint": cloud.resource_manager_audience,
+        "tokenAudience": cloud.resource_manager_audience,
+        "activeDirectoryEndpoint": cloud.login,
+        "storageEndpointSuffix": cloud.storage_suffix,
+        "keyVaultDNSSuffix": cloud.vault_suffix,
+        "resourceManagerVMDNSSuffix": cloud.vm_dns_suffix,
+        "resourceIdentifiers": {"keyVault": cloud.vault_audience, "storage": cloud.storage_audience},
+    }
+    return {ENVIRONMENT_FILE: as_json(endpoints)} if is_stack_hub(plan) else {}
 
 
 def _network_names(plan: Plan) -> dict[str, str]:

@@ -5,6 +5,8 @@ import json
 import shlex
 from collections.abc import Mapping
 
+import deflate
+
 from kubewright.plan.names import digest
 from kubewright.plan.types import Machine, Plan, Pool
 
@@ -15,7 +17,11 @@ from .ignition import ignition_config
 from .nodes import node_secrets, prepare_bundle
 
 MOST_CUSTOM_DATA_BYTES = 65_535
+# Custom Script's documented limit. Run Command's is not documented, so it is held to the same.
 MOST_SCRIPT_BYTES = 256 * 1024
+# A Run Command's secrets arrive in one environment variable, and Linux limits that, with its name, to 128 KiB.
+MOST_SECRETS_BYTES = 128 * 1024 - 32
+_COMPRESSION_LEVEL = 6
 SECRETS_PARAMETER = "KUBEWRIGHT_SECRETS"
 
 
@@ -29,14 +35,19 @@ def custom_data(plan: Plan, machine: Machine) -> str:
 
 
 def launch_script(bundle: Bundle, secrets: Mapping[str, object] | None = None) -> str:
-    """Not compressed: zlib's output differs between builds, which would show as a change in a preview."""
+    """The script that unpacks a bundle and runs it.
+
+    It is compressed with libdeflate, because Python's zlib differs between builds, which a preview would show as a
+    change.
+    """
     files = {**bundle.files, **({"secrets.json": json.dumps(secrets) + "\n"} if secrets else {})}
-    parts = [script("launcher.sh")]
+    parts = []
     for path, text in files.items():
         # Quoted, so nothing is expanded; and made from the text, so the text cannot hold it.
         end = f"END_{digest(text)[:32]}"
         parts.append(f"unpack {shlex.quote(path)} <<'{end}'\n{text}{end}\n")
-    return "\n".join([*parts, f"run {bundle.action}\n"])
+    packed = base64.encodebytes(deflate.gzip_compress("".join(parts).encode(), _COMPRESSION_LEVEL)).decode()
+    return f"{script('launcher.sh')}\nunpack_all <<'END_OF_BUNDLE'\n{packed}END_OF_BUNDLE\nrun {bundle.action}\n"
 
 
 def join_secrets(plan: Plan, pool: Pool, ca: str, token_secret: str) -> dict[str, object]:

@@ -28,12 +28,14 @@ def runtime_files(plan: Plan, machine: Machine) -> dict[str, str]:
         "/etc/containerd/config.toml": runtime,
         "/etc/modules-load.d/kubewright.conf": "".join(f"{name}\n" for name in kernel_modules(plan)),
         "/etc/sysctl.d/99-kubewright.conf": sysctls,
+        "/etc/systemd/networkd.conf.d/kubewright.conf": template("networkd.conf"),
         f"{_UNITS}/containerd.service": template("containerd.service", host=host, environment=_environment(plan)),
     }
     for registry, server in plan.software.registry_mirrors.items():
         files[f"/etc/containerd/certs.d/{registry}/hosts.toml"] = template("registry-hosts.toml", server=server)
     if machine.distro.package_manager == "apt-get":
         files["/etc/apt/apt.conf.d/99kubewright-agent"] = template("apt-agent.conf")
+        files["/etc/needrestart/conf.d/kubewright.conf"] = template("needrestart.conf")
     if host.search_domain:
         files["/etc/systemd/resolved.conf.d/kubewright.conf"] = f"[Resolve]\nDomains={host.search_domain}\n"
     return files
@@ -57,7 +59,7 @@ def host_files(plan: Plan, machine: Machine) -> dict[str, str]:
     ]
     extras = template(
         "kubewright-extras.service",
-        arguments=[distro.package_manager or "", " ".join(packages), " ".join(units)],
+        arguments=[distro.package_manager or "", ",".join(packages), " ".join(units)],
         environment=_environment(plan),
     )
     action = "converge" if machine is plan.masters.machine else "join"

@@ -12,12 +12,13 @@ from .bundles import Bundle, installed, machine_document, make_bundle
 from .host_files import host_files, kubelet_files, login_files, runtime_files
 from .identity import registry_files
 
+# For a bundle of one's own. kubewright's bundles hold only what they call.
 NODE_LIBRARIES = ("resume", "runtime", "host", "sshd", "hooks", "kubelet", "metadata", "pod_network")
 
 
 def prepare_bundle(plan: Plan, machine: Machine) -> Bundle:
     files = installed(runtime_files(plan, machine))
-    return make_bundle("prepare", ("runtime", "images"), plan, machine, machine_document(plan, machine), files)
+    return make_bundle("prepare", (), plan, machine, machine_document(plan, machine), files)
 
 
 def join_bundle(plan: Plan, pool: Pool) -> Bundle:
@@ -25,12 +26,12 @@ def join_bundle(plan: Plan, pool: Pool) -> Bundle:
     api = {"name": INTERNAL_API_NAME, "url": INTERNAL_API_URL, "address": address_text(plan.addresses.internal_api)}
     document = node_document(plan, machine) | {"api": api}
     files = installed(node_files(plan, machine))
-    return make_bundle("join", NODE_LIBRARIES, plan, machine, document, files)
+    return make_bundle("join", (), plan, machine, document, files)
 
 
 def jumpbox_bundle(plan: Plan, jumpbox: Jumpbox) -> Bundle:
     document = machine_document(plan, jumpbox.machine) | {"admin": jumpbox.admin}
-    return make_bundle("equip", ("sshd",), plan, jumpbox.machine, document, installed(login_files()))
+    return make_bundle("equip", (), plan, jumpbox.machine, document, installed(login_files()))
 
 
 def node_document(plan: Plan, machine: Machine) -> dict[str, object]:

@@ -1,7 +1,8 @@
 """What scripts/linux/helm/patch changes in a chart's objects, and kubeadm in the control plane's pods.
 
 A patch has `labels` for every workload, `imagePrefixes`, `workloads` to merge in by name, and `containers`: rules with
-a `name`, and any of `image`, `resources`, `env`, `args` and `hostPaths`.
+a `name`, and any of `image`, `resources`, `env`, `args` and `hostPaths`. One that is `windowsOnly` passes over Linux
+pods, and one with a `kind` over other workloads.
 """
 
 from collections.abc import Iterable, Mapping
@@ -12,11 +13,13 @@ from kubewright.plan.catalog import catalog
 from kubewright.plan.charts import image_prefixes
 from kubewright.plan.names import digest
 from kubewright.plan.releases import CLOUD_PROVIDER
-from kubewright.plan.types import Plan
+from kubewright.plan.software import as_numbers, windows_node_manager
+from kubewright.plan.types import API_PORT, INTERNAL_API_NAME, Plan
 
 from .autoscaler import AZURE_JSON, autoscaler_flags
-from .cloud_provider import azure_json
-from .placement import ONE_BY_ONE, Values
+from .cloud_provider import ENVIRONMENT_FILE, azure_json, is_stack_hub
+from .placement import ONE_BY_ONE, Values, has_windows
+from .service_charts import scrapes_from_the_host
 
 # Marks the workloads that `retire` waits for.
 SYSTEM_LABEL = "kubewright.io/addon"
@@ -27,6 +30,13 @@ _CONTROLLER = "cloud-controller-manager"
 def release_patch(plan: Plan, release: Release) -> Values:
     usual = catalog()["addons"].get(release.addon, {})
     rules = [*_caller_rules(plan, usual.get("callers", ())), *_override_rules(release.overrides, own=not release.addon)]
+    rules += _windows_rules(plan, release) + _resizer_rules(plan, release)
+    if is_stack_hub(plan):
+        environment = [{"name": "AZURE_ENVIRONMENT_FILEPATH", "value": ENVIRONMENT_FILE}]
+        rules += [
+            _rule(name, env=environment, hostPaths=[ENVIRONMENT_FILE], kind="Deployment")
+            for name in usual.get("cloudReaders", ())
+        ]
     if release.addon == CLOUD_PROVIDER:
         rules += _override_rules(given for given in plan.addons.overrides if given.container == _CONTROLLER)
         rules.append(
@@ -37,6 +47,8 @@ def release_patch(plan: Plan, release: Release) -> Values:
     workloads: dict[str, dict[str, Values]] = {
         name: {"spec": {"strategy": ONE_BY_ONE}} for name in usual.get("onHostPorts", ())
     }
+    if release.addon == "metrics-server" and scrapes_from_the_host(plan):
+        workloads[release.name] = {"spec": {"strategy": ONE_BY_ONE}}
     # These read azure.json only as they start, and only root may read one that holds a secret.
     reader = {
         "metadata": {"annotations": {"kubewright.io/azure-json": digest(azure_json(plan))[:16]}},
@@ -81,6 +93,31 @@ def _caller_rules(plan: Plan, callers: Iterable[str]) -> list[Values]:
     roots = [_EXTRA_ROOTS] if plan.cloud.root_certificates else []
     # The cloud controller has all of the host's /etc/ssl.
     return [_rule(name, env=proxy, hostPaths=[] if name == _CONTROLLER else roots) for name in callers]
+
+
+def _windows_rules(plan: Plan, release: Release) -> list[Values]:
+    if not has_windows(plan):
+        return []
+    # A HostProcess pod cannot rely on the API's Service address, and a node's first pods are all of that kind.
+    api = {"KUBERNETES_SERVICE_HOST": INTERNAL_API_NAME, "KUBERNETES_SERVICE_PORT": str(API_PORT)}
+    environment = [{"name": name, "value": value} for name, value in api.items()]
+    callers = catalog()["addons"].get(release.addon, {}).get("windowsApiCallers", ())
+    rules = [_rule(name, env=environment, windowsOnly=True) for name in callers]
+    if release.addon == "azuredisk-csi-driver":
+        # The chart passes this value to its Linux pods only. Without it and without azure.json, the driver panics.
+        rules.append(_rule("azuredisk", args=["--get-node-info-from-labels=true"], windowsOnly=True))
+    elif release.addon == CLOUD_PROVIDER:
+        rules.append(_rule("cloud-node-manager", image=windows_node_manager(plan.software), windowsOnly=True))
+    return rules
+
+
+def _resizer_rules(plan: Plan, release: Release) -> list[Values]:
+    """Both charts turn on VolumeAttributesClass, whose API is served from 1.34 on. Each spells the flag its own way."""
+    dashes = {"azuredisk-csi-driver": "--", "azurefile-csi-driver": "-"}.get(release.addon or "")
+    if not dashes or as_numbers(plan.software.kubernetes) >= (1, 34):
+        return []
+    gates = "RecoverVolumeExpansionFailure=true,VolumeAttributesClass=false"
+    return [_rule("csi-resizer", args=[f"{dashes}feature-gates={gates}"])]
 
 
 def _trust_store(plan: Plan) -> list[str]:

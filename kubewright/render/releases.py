@@ -13,6 +13,7 @@ from .cloud_provider_chart import cloud_provider_values
 from .patches import release_patch
 from .placement import Values
 
+# For a bundle of one's own. kubewright's bundles hold only what they call.
 HELM_LIBRARIES = ("kube", "charts", "helm")
 
 _VALUES: dict[str | None, Callable[[Plan, Release], Values]] = {

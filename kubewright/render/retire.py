@@ -8,22 +8,10 @@ from kubewright.plan.types import POOL_TAG, Plan, Pool
 
 from .autoscaler import template_tags
 from .bundles import Bundle, azure_document, make_bundle, master_list
-from .releases import HELM_LIBRARIES, release_files, release_list
+from .releases import release_files, release_list
 from .windows_workloads import windows_join_seconds, windows_manifest
 
 _VM_BOOT_SECONDS = 300
-_LIBRARIES = (
-    "metadata",
-    "azure",
-    "scale_sets",
-    "autoscaling",
-    "etcd",
-    "members",
-    "trust",
-    "system_pods",
-    "windows",
-    *HELM_LIBRARIES,
-)
 _STAGES: tuple[Stage, ...] = ("scaling", "workloads")
 
 
@@ -42,7 +30,7 @@ def retire_bundle(plan: Plan) -> Bundle:
     }
     extra_seconds = plan.bootstrap_seconds + join_seconds + plan.drain_seconds
     files = release_files(plan, _STAGES) | windows_manifest(plan)
-    return make_bundle("retire", _LIBRARIES, plan, plan.masters.machine, document, files, extra_seconds)
+    return make_bundle("retire", (), plan, plan.masters.machine, document, files, extra_seconds)
 
 
 def _pool(plan: Plan, pool: Pool) -> dict[str, object]:

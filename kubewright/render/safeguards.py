@@ -5,6 +5,7 @@ from kubewright.plan.types import Plan
 from .assets import address_text, template
 from .bundles import Bundle, azure_document, etcd_document, machine_document, make_bundle
 
+# For a bundle of one's own. kubewright's bundles hold only what they call.
 ETCD_LIBRARIES = (
     "runtime",
     "images",
@@ -23,11 +24,11 @@ def preflight_bundle(plan: Plan, *, restarting: frozenset[int] | None, upgrades:
     document = _document(plan) | {"restarts": restarting is not None, "upgrades": upgrades}
     first = sorted({*plan.operations.repair, *(restarting or ())})
     document["exempt"] = [address_text(plan.masters.slots[index].address) for index in first]
-    return make_bundle("preflight", ETCD_LIBRARIES, plan, plan.masters.machine, document, {})
+    return make_bundle("preflight", (), plan, plan.masters.machine, document, {})
 
 
 def rescue_bundle(plan: Plan) -> Bundle:
-    return make_bundle("rescue", ETCD_LIBRARIES, plan, plan.masters.machine, _document(plan), {})
+    return make_bundle("rescue", (), plan, plan.masters.machine, _document(plan), {})
 
 
 def maintenance_files() -> dict[str, str]:

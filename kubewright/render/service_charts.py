@@ -6,8 +6,15 @@ from kubewright.plan.types import Plan
 from .placement import MASTER_ROLE, Values, on_masters, tolerating
 
 
-def metrics_values(_: Plan, __: Release) -> Values:
-    return on_masters()
+def scrapes_from_the_host(plan: Plan) -> bool:
+    """Whether metrics-server needs the host's network. It scrapes a node's first address, which is always IPv4."""
+    return 4 not in plan.pod_network.families
+
+
+def metrics_values(plan: Plan, _: Release) -> Values:
+    # Its usual port is the kubelet's.
+    on_the_host = {"hostNetwork": {"enabled": True}, "containerPort": 4443} if scrapes_from_the_host(plan) else {}
+    return on_masters() | on_the_host
 
 
 def dns_autoscaler_values(_: Plan, release: Release) -> Values:

@@ -16,6 +16,8 @@ def disk_values(plan: Plan, _: Release) -> Values:
     node = {"getNodeInfoFromLabels": True, "nodeAffinity": labelled}
     return {
         "controller": _controller(plan),
+        # One number serves every node, so it is what the pool with the fewest disks of its own uses.
+        "node": {"reservedDataDiskSlotNum": min((len(pool.machine.data_disks) for pool in plan.pools), default=0)},
         "linux": node,
         "windows": {"enabled": has_windows(plan), "tolerations": [{"operator": "Exists"}], **node},
     }
@@ -68,7 +70,11 @@ def storage_classes(plan: Plan, _: Release) -> list[Values]:
             for name, sku in disks.items()
         ]
     if "azurefile-csi-driver" in installed:
-        classes.append(_storage_class("azurefile", "file", {"skuName": "Standard_LRS"}, "Immediate"))
+        # An agent has no azure.json, and would look for the share in the public cloud.
+        suffix = (
+            {} if plan.cloud.provider_environment == "public" else {"storageEndpointSuffix": plan.cloud.storage_suffix}
+        )
+        classes.append(_storage_class("azurefile", "file", {"skuName": "Standard_LRS", **suffix}, "Immediate"))
     return classes
 
 

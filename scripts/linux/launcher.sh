@@ -1,5 +1,5 @@
 #!/bin/bash
-# The head of every Run Command and extension script. After it come one `unpack` for each file, and one `run`.
+# The head of every Run Command and extension script. After it come one `unpack_all`, and one `run`.
 set -euo pipefail
 umask 077
 
@@ -9,6 +9,14 @@ trap 'rm -rf "$bundle"' EXIT
 unpack() {
   mkdir -p "$(dirname "$bundle/$1")"
   cat >"$bundle/$1"
+}
+
+# Its input, once decoded and decompressed, is one `unpack` for each file.
+unpack_all() {
+  base64 --decode | gzip --decompress >"$bundle/contents"
+  # shellcheck source=/dev/null
+  source "$bundle/contents"
+  rm "$bundle/contents"
 }
 
 run() {

@@ -269,7 +269,7 @@ def test_a_secret_is_encrypted_in_etcd_and_every_master_reads_it(lab):
 def test_nothing_was_written_under_usr(lab):
     for node in (lab.masters()[0], lab.agents()[0]):
         assert (
-            lab.shell(node, "find /usr -xdev -newer /var/lib/cloud/seed/nocloud/meta-data -not -name '*.pyc' -type f")
+            lab.shell(node, "find /usr -xdev -newer /var/lib/cloud/seed/azure/ovf-env.xml -not -name '*.pyc' -type f")
             == ""
         )
 

@@ -13,7 +13,7 @@ from tests.support.models import NO_ADDONS, ROOT
 pytestmark = [pytest.mark.booted, pytest.mark.long]
 
 # The lab has no stand-in for a Service's load balancer, or for the disk driver.
-CHECKS = ["up", "settles", "status", "master_failure", "agent_failure", "replacement"]
+CHECKS = ["up", "settles", "status", "script_size", "master_failure", "failed_step", "agent_failure", "replacement"]
 
 
 def test_the_checks_hold_in_the_lab_and_refuse_a_stack_that_is_in_use(new_booted_lab):

@@ -51,7 +51,7 @@ def test_incident_d_a_script_is_added_to_a_live_cluster_and_a_rerun_really_runs(
             )
             == "1400\n"
         )
-        lab.shell(old, "cloud-init schema --config-file /var/lib/cloud/seed/nocloud/user-data")
+        lab.shell(old, "cloud-init schema --config-file /var/lib/cloud/instance/user-data.txt")
         assert_agents_joined_though_the_public_api_shuts_them_out(lab, old)
 
         hook = {"P.extensionProfiles": [script], "M.preProvisionExtension": {"name": "mend"}}

@@ -1,5 +1,6 @@
 import json
 import subprocess
+import tempfile
 
 import yaml
 from hypothesis import example, given
@@ -30,10 +31,9 @@ def test_custom_data_carries_its_bundle_whole_and_is_small():
 @given(TEXT)
 @example("$(touch x) `id` \\\nEND\n'\"")
 def test_any_text_survives_the_launcher(text):
-    calls = launch_script(Bundle("none", {"file": text + "\n"}, 1)).partition("\nunpack file")[2]
-    result = subprocess.run(
-        ["bash"], input=f"unpack() {{ cat; }}; run() {{ :; }}\nunpack file{calls}".encode(), capture_output=True
-    )
+    launcher = launch_script(Bundle("none", {"file": text + "\n", "main.sh": 'cat "${0%/*}/file"\n'}, 1))
+    with tempfile.TemporaryDirectory() as folder:
+        result = subprocess.run(["bash"], input=launcher.replace("/run/", f"{folder}/").encode(), capture_output=True)
     assert result.stdout.decode() == text + "\n"
 
 

@@ -1,5 +1,6 @@
-"""What the example's machines receive is committed, so that a review shows it. Scripts travel as committed."""
+"""What the example's machines receive is committed, so that a review shows it. Libraries are only listed."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -18,6 +19,13 @@ def test_the_example_renders_as_committed(request):
     for name, text in rendered_files(plan()).items():
         if name.endswith("custom-data.yaml"):
             rendered[name.replace(".yaml", ".txt")] = "".join(f"{path}\n" for path in written_files(text))
+        elif "/lib/" in name:
+            if not name.startswith(REPEATS):
+                folder, _, library = name.partition("/lib/")
+                functions = " ".join(re.findall(r"^(\w+)\(\) \{$", text, re.MULTILINE))
+                rendered[f"{folder}/lib.txt"] = (
+                    rendered.get(f"{folder}/lib.txt", "") + f"{library} {functions}".strip() + "\n"
+                )
         elif name.endswith(".sh") and "profile.d" not in name:
             assert text in [path.read_text() for path in (ROOT / "scripts").rglob(Path(name).name)]
         elif not name.startswith(REPEATS):

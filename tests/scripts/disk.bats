@@ -60,3 +60,19 @@ mount_disk() {
   mount_disk
   [[ $status == 1 && $output == "No disk is attached at LUN 0." ]]
 }
+
+nvme() {
+  mkdir -p "$ROOT/sys/block/$1/device"
+  echo "$2" >"$ROOT/sys/block/$1/nsid"
+  echo "$3" >"$ROOT/sys/block/$1/device/model"
+  truncate --size 2M "$ROOT/dev/$1"
+}
+
+@test "without Azure's links, the remote NVMe controller's namespace 2 is LUN 0, whatever its name" {
+  nvme nvme0n1 2 "Microsoft NVMe Direct Disk v2"
+  nvme nvme1n1 1 "MSFT NVMe Accelerator v1.0   "
+  nvme nvme1n2 3 "MSFT NVMe Accelerator v1.0   "
+  nvme nvme1n3 2 "MSFT NVMe Accelerator v1.0   "
+  mount_disk
+  [[ $status == 0 && $(calls_to mkfs) == 1 && $(calls_to "mkfs.ext4.*/nvme1n3 ") == 1 ]]
+}

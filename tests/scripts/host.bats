@@ -40,3 +40,9 @@ setup() {
     "ipAddress": [{"privateIpAddress": "10.1.0.4"}, {"privateIpAddress": "10.1.0.5"}]}}]}}' >"$RUN/instance"
   [[ $(list_nic_addresses | jq --compact-output '.Interfaces[0].IPSubnets[0] | [.Prefix, .IPAddresses[].IsPrimary]') == '["10.1.0.0/24",true,false]' ]]
 }
+
+@test "a job whose packages cannot be had fails the service, and holds up no other job" {
+  stub apt-get '[[ $* != *broken* ]]'
+  run bash "$LINUX/boot/extras.sh" apt-get "broken also,nfs" rpc-statd.service
+  [[ $status == 1 && $(calls_to 'recommends nfs$') == 1 && $(calls_to 'start rpc-statd') == 1 && $(calls_to update) == 1 ]]
+}

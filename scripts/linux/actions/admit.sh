@@ -10,7 +10,7 @@ admit() {
     apply_file "$RUN/tokens.json"
   fi
 
-  for part in init cluster kube-proxy; do echo --- && cat "$BUNDLE/kubeadm/$part.json"; done >"$RUN/kubeadm.yaml"
+  write_addon_config
   install_kube_proxy
   install_windows_workloads
   install_releases network
@@ -23,6 +23,15 @@ admit() {
   set_deadline "$STEP_SECONDS"
   remove_unwanted_releases
   install_releases system
+}
+
+# Newer kubeadm calls the API server at the node's own address, so that must be the master which runs this step.
+write_addon_config() {
+  local own part
+  # shellcheck disable=SC2016
+  own=$(doc '.masters[] | select(.name == $name).address' --arg name "$(uname -n)")
+  jq --arg own "$own" '.localAPIEndpoint.advertiseAddress = $own' "$BUNDLE/kubeadm/init.json" >"$RUN/kubeadm.yaml"
+  for part in cluster kube-proxy; do echo --- && cat "$BUNDLE/kubeadm/$part.json"; done >>"$RUN/kubeadm.yaml"
 }
 
 try_kubeadm_phase() {

@@ -7,7 +7,7 @@ RUNTIME_CONFIG=$ROOT/etc/containerd/config.toml
 converge() {
   prepare_node
   ensure_images
-  grep '^sandbox_image' "$RUNTIME_CONFIG" >"$STATE/pulled-sandbox"
+  ensure_sandbox_image
   mount_etcd_disk
   check_new_principal
   refuse_unreadable_secrets
@@ -40,6 +40,14 @@ converge_has_failed() {
   [[ $(<"$RUN/code") != "${EXIT_CODES[etcd_health]}" && -e $KUBECONFIG ]] || return 0
   kubectl --request-timeout 10s patch node "$(doc .self.name)" --type merge \
     --patch "{\"metadata\": {\"labels\": {\"$FAILED_LABEL\": \"$(<"$RUN/code")\"}}, \"spec\": {\"unschedulable\": true}}"
+}
+
+# kubeadm's list may have another tag of it than containerd is told to use.
+ensure_sandbox_image() {
+  local setting
+  setting=$(grep '^sandbox_image' "$RUNTIME_CONFIG")
+  pull_image "$(jq --raw-output . <<<"${setting#*=}")"
+  echo "$setting" >"$STATE/pulled-sandbox"
 }
 
 # No pod can start without that image, so containerd goes back to the last one that was pulled.
@@ -88,7 +96,23 @@ refuse_unsafe_restart() {
     members_are_healthy "$(doc .self.address)"
 }
 
+# The first master needs its role on the storage account before it can form a cluster. A new one may take longer to
+# work than all else together, so the wait has a deadline of its own, and costs the other steps nothing.
+wait_for_storage_role() {
+  local left=$((DEADLINE - SECONDS))
+  [[ $(doc .self.slot) == 0 && $(disk_state) == empty ]] || return 0
+  step azure "Waiting for the role on the state storage account"
+  set_deadline "$(doc .roleSeconds)"
+  wait_for "blob storage" "$AZURE_ADVICE" marker_is_known
+  set_deadline "$left"
+}
+
+marker_is_known() {
+  [[ $(marker_state) != unknown ]]
+}
+
 ensure_etcd_data() {
+  wait_for_storage_role
   step etcd_membership "Deciding how etcd starts"
   if data_is_stale; then drop_stale_data; fi
   wait_for "a safe way to start etcd" \

@@ -31,7 +31,7 @@ rejoin() {
   observe_peers
   [[ $PEERS == quorum ]] || return 0
   list_members "$HEALTHY_PEER"
-  [[ -n $(own_member .ID) ]] || return 0
+  [[ -e $REJOINING || -n $(own_member .ID) ]] || return 0
   join_as_learner
   read_instance_metadata
   write_kubeadm_config

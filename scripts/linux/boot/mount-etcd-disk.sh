@@ -14,6 +14,20 @@ find_disk() {
       return
     fi
   done
+  find_nvme_disk
+}
+
+# For an image without Azure's udev rules for NVMe. Remote disks are the namespaces of one controller: the OS disk is
+# the first, and LUN 0 the second. Local disks have controllers of another model.
+find_nvme_disk() {
+  local block
+  for block in "${ROOT:-}"/sys/block/nvme*n*; do
+    [[ -e $block/nsid && -e ${ROOT:-}/dev/${block##*/} ]] || continue
+    if [[ $(<"$block/device/model") == "MSFT NVMe Accelerator v1.0"* && $(<"$block/nsid") == $((lun + 2)) ]]; then
+      echo "${ROOT:-}/dev/${block##*/}"
+      return
+    fi
+  done
   return 1
 }
 
@@ -63,7 +77,8 @@ if ! mountpoint --quiet "$mount_point"; then
   mkdir -p "$mount_point"
   mount -o noatime "$disk" "$mount_point"
 fi
-# Linux learns of a SCSI disk's new size only at boot, or when it is told to look.
-rescan=${ROOT:-}/sys/class/block/${disk##*/}/device/rescan
-if [[ -e $rescan ]]; then echo 1 >"$rescan"; fi
+# Linux may learn of a disk's new size only at boot, or when it is told to look. The first file is SCSI's, the second NVMe's.
+for rescan in "${ROOT:-}/sys/class/block/${disk##*/}"/device/{rescan,rescan_controller}; do
+  if [[ -e $rescan ]]; then echo 1 >"$rescan"; fi
+done
 resize2fs "$disk" || echo "The file system keeps its size."

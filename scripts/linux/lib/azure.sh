@@ -3,7 +3,7 @@
 
 COMPUTE_API=api-version=2024-11-01
 # shellcheck disable=SC2034
-AZURE_ADVICE="A new role can take ten minutes to work. Run \`pulumi up --refresh\`, which also restores missing roles."
+AZURE_ADVICE="A new role can take 30 minutes to work. Run \`pulumi up --refresh\`, which also restores missing roles."
 
 # authorize SERVICE: keeps the header in a file, where the process list does not show it.
 authorize() {

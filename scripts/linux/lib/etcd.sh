@@ -6,6 +6,8 @@ ETCD_DISK=$ROOT/var/lib/etcddisk
 ETCD_DATA=$ETCD_DISK/data
 # An etcd whose data was wiped writes a new log before it fails. This file tells real data from that.
 OWN_DATA=member/made-by-kubewright
+# Exists from before this master removes its lost member until it has a new one, which etcd may refuse for a long time.
+REJOINING=$ETCD_DISK/rejoining
 
 # etcd_decision DISK SLOT PEERS MARKER prints start, join, initialise or wait.
 #   DISK: data or empty. PEERS: quorum, answering or silent. MARKER: present, absent or unknown.
@@ -139,7 +141,11 @@ try_add_learner() {
     etcd_call "$HEALTHY_PEER" v3/cluster/member/remove "{\"ID\": \"$stale\"}" || return
   fi
   if [[ -n $stale || -z $(own_member .ID) ]]; then
-    etcd_call "$HEALTHY_PEER" v3/cluster/member/add "{\"peerURLs\": [\"$(own_peer_url)\"], \"isLearner\": true}" || return
+    etcd_call "$HEALTHY_PEER" v3/cluster/member/add "{\"peerURLs\": [\"$(own_peer_url)\"], \"isLearner\": true}" || {
+      # Before 3.6.11, etcd adds a member only while every voter is connected. This names the one that is not.
+      members_are_healthy "$HEALTHY_PEER"
+      return 1
+    }
     jq .members "$RUN/etcd" >"$RUN/members"
   fi
   jq --raw-output --arg url "$(own_peer_url)" --arg name "$(doc .self.name)" \
@@ -149,15 +155,17 @@ try_add_learner() {
 
 join_as_learner() {
   step etcd_membership "Adding this master to etcd as a learner"
+  touch "$REJOINING"
   set_data_aside
-  wait_for "the peers to accept a learner" "Make sure that the other masters are healthy." try_add_learner
+  wait_for "the peers to accept a learner" "Start or repair the other masters. This one then joins by itself." try_add_learner
   mkdir -p "$ETCD_DATA/member" && touch "$ETCD_DATA/$OWN_DATA"
+  rm "$REJOINING"
 }
 
 # adopt_data FOLDER: a new cluster's, on the same disk.
 adopt_data() {
   set_data_aside
-  rm -f "$STATE/initial-cluster"
+  rm -f "$STATE/initial-cluster" "$REJOINING"
   touch "$1/$OWN_DATA"
   mv "$1" "$ETCD_DATA"
   sync --file-system "$ETCD_DISK"
@@ -203,10 +211,11 @@ try_become_voter() {
 # members_are_healthy ADDRESS [EXEMPT-ADDRESS...]: the voters that the member at ADDRESS knows, but for those and the
 # document's `exempt`.
 members_are_healthy() {
-  local address
+  local address voters
   list_members "$1" || return
-  for address in $(jq --raw-output --slurpfile node "$BUNDLE/node.json" '.[] | select(.isLearner | not).peerURLs[0]
-    | capture("//(?<a>.*):").a | select(IN($node[0].exempt[], $ARGS.positional[]) | not)' "$RUN/members" --args "${@:2}"); do
+  voters=$(jq --raw-output --slurpfile node "$BUNDLE/node.json" '.[] | select(.isLearner | not).peerURLs[0]
+    | capture("//(?<a>.*):").a | select(IN($node[0].exempt[], $ARGS.positional[]) | not)' "$RUN/members" --args "${@:2}") || return
+  for address in $voters; do
     etcd_is_healthy "$address" || { echo "The etcd member at $address is not healthy." && return 1; }
   done
 }

@@ -30,6 +30,7 @@ install_release() {
   if [[ $(field "$1" .isManifest) == true ]]; then
     chart=$RUN/$name
     wrap_manifest "$name" "$chart"
+    if [[ $name == azure-storage-classes ]]; then wait_for "the API server" "Read the log below." try_delete_changed_classes; fi
   fi
   [[ $namespace == kube-system ]] || wait_for "the API server" "Read the log below." try_ensure_namespace "$1"
   install_definitions "$chart"
@@ -56,6 +57,16 @@ wrap_manifest() {
   jq --raw-output 'select(.kind != "CustomResourceDefinition") | "---", .' "$RUN/objects" >"$2/objects"
   echo '{{ .Files.Get "objects" }}' >"$2/templates/objects.yaml"
   jq --null-input --arg name "$1" '{apiVersion: "v2", name: $name, version: "0.0.0"}' >"$2/Chart.yaml"
+}
+
+# A storage class's parameters cannot change, so Helm must make it anew. Its volumes and claims stay as they are.
+try_delete_changed_classes() {
+  local changed
+  kube get storageclasses --output json >"$RUN/classes" || return
+  changed=$(jq --raw-output --slurpfile live "$RUN/classes" 'select(.kind == "StorageClass") | . as $wanted | $live[0].items[]
+    | select(.metadata.name == $wanted.metadata.name and .parameters != $wanted.parameters
+      and .metadata.annotations["meta.helm.sh/release-name"] == "azure-storage-classes").metadata.name' "$RUN/objects") || return
+  xargs --no-run-if-empty kubectl --request-timeout 30s delete storageclass <<<"$changed"
 }
 
 # Applied under one owner, so that a label that the model no longer asks for goes.

@@ -16,7 +16,9 @@ try_remove_member() {
 }
 
 try_drain_master() {
-  [[ -z $(kube get node "$1" --ignore-not-found --output name) ]] ||
+  local node
+  node=$(kube get node "$1" --ignore-not-found --output name) || return
+  [[ -z $node ]] ||
     kubectl drain "$1" --ignore-daemonsets --delete-emptydir-data --force --skip-wait-for-delete-timeout 60 --timeout 20s
 }
 

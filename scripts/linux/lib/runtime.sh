@@ -24,7 +24,7 @@ ensure_resolver() {
 }
 
 prepare_kernel() {
-  local module
+  local module settings=$ROOT/etc/sysctl.d/99-kubewright.conf
   step kernel "Applying kernel settings"
   while read -r module; do
     case $module in
@@ -33,8 +33,10 @@ prepare_kernel() {
       *) false ;;
     esac || modprobe "$module" || fail "The kernel has no $module." "Use another image, or another kubeProxyMode."
   done <"$ROOT/etc/modules-load.d/kubewright.conf"
-  sysctl --quiet --load /etc/sysctl.d/99-kubewright.conf 2>"$RUN/sysctl" ||
-    fail "The kernel refused a setting. $(grep --invert-match ignoring "$RUN/sysctl" | tail -n 3)" "Correct sysctldConfig."
+  # Unlike systemd at boot, sysctl fails for a missing setting even if a hyphen marks it as optional.
+  grep '^-' "$settings" | sysctl --quiet --load=- 2>/dev/null || true
+  grep --invert-match '^-' "$settings" | sysctl --quiet --load=- 2>"$RUN/sysctl" ||
+    fail "The kernel refused a setting. $(tail -n 3 "$RUN/sysctl")" "Correct sysctldConfig."
 }
 
 remove_container() {

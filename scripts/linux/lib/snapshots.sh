@@ -2,6 +2,7 @@
 # Snapshots of etcd in blob storage. Their names start with the time, so they sort by age.
 
 SNAPSHOTS=$ROOT/var/lib/etcddisk/snapshots
+SNAPSHOTS_A_PAGE=5000
 
 # in_etcd_image COMMAND...: with the snapshots' folder as /work, so that its programs match the server's version.
 in_etcd_image() {
@@ -41,8 +42,17 @@ try_upload_snapshot() {
 
 # Leaves their names in $RUN/snapshots, the oldest first.
 try_list_snapshots() {
-  blob_request '?restype=container&comp=list&prefix=snapshots/' "$RUN/blobs" && blob_is 200 || return
-  { grep --only-matching --extended-regexp '[0-9]{8}T[0-9]{6}Z-[a-z]+\.db\.gz</Name>' "$RUN/blobs" || true; } |
+  local marker=''
+  : >"$RUN/listed"
+  # Azure may end a page anywhere, even before its first name.
+  while :; do
+    blob_request "?restype=container&comp=list&prefix=snapshots/&maxresults=$SNAPSHOTS_A_PAGE${marker:+&marker=$marker}" \
+      "$RUN/blobs" && blob_is 200 || return
+    cat "$RUN/blobs" >>"$RUN/listed"
+    marker=$(jq --raw-input --slurp --raw-output 'capture("<NextMarker>(?<text>[^<]+)").text | @uri' "$RUN/blobs") || return
+    [[ -n $marker ]] || break
+  done
+  { grep --only-matching --extended-regexp '[0-9]{8}T[0-9]{6}Z-[a-z]+\.db\.gz</Name>' "$RUN/listed" || true; } |
     cut -d '<' -f 1 | sort >"$RUN/snapshots"
 }
 

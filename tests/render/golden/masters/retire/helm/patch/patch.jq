@@ -18,7 +18,7 @@ def replacing($items; key): ($items | map(key)) as $keys | (. // [] | map(select
 def volume_name: "host" + (ascii_downcase | gsub("[^a-z0-9]+"; "-"));
 
 def with_rule($rule; $linux):
-  if $rule.image and ($linux or $rule.anySystem) then .image = $rule.image else . end
+  if $rule.image and ($linux or $rule.anySystem or $rule.windowsOnly) then .image = $rule.image else . end
   | if $rule.resources then with_resources($rule.resources) else . end
   | if $rule.env then .env |= replacing($rule.env; .name) else . end
   | if $rule.args then .args |= replacing($rule.args; split("=")[0]) else . end
@@ -29,9 +29,10 @@ def with_rule($rule; $linux):
 def with_prefix: . as $image | first($patch[0].imagePrefixes // {} | to_entries[]
   | select(.key as $old | $image | startswith($old)) | .value + $image[(.key | length):]) // $image;
 
-def patched_pod:
+def patched_pod($kind):
   (.spec.nodeSelector["kubernetes.io/os"] != "windows") as $linux
-  | [$patch[0].containers[]? as $rule | select(any(.spec.containers[], .spec.initContainers[]?; .name == $rule.name)) | $rule] as $rules
+  | [$patch[0].containers[]? as $rule | select((($linux and $rule.windowsOnly) | not) and ($rule.kind // $kind) == $kind)
+    | select(any(.spec.containers[], .spec.initContainers[]?; .name == $rule.name)) | $rule] as $rules
   | (.spec.containers[], .spec.initContainers[]?) |= (
       .name as $name
       | if .image then .image |= with_prefix else . end
@@ -39,11 +40,12 @@ def patched_pod:
   | ([$rules[].hostPaths[]?] | unique | map({name: volume_name, hostPath: {path: .}})) as $volumes
   | if $linux and $volumes != [] then .spec.volumes |= replacing($volumes; .name) else . end;
 
-if .kind | IN("Deployment", "DaemonSet", "StatefulSet") then
-  .spec.template |= patched_pod
+.kind as $kind
+| if .kind | IN("Deployment", "DaemonSet", "StatefulSet") then
+  .spec.template |= patched_pod($kind)
   | . * ($patch[0].workloads[.metadata.name] // {})
   | if $patch[0].labels then (.metadata.labels, .spec.template.metadata.labels) += $patch[0].labels else . end
-elif .kind == "Job" then .spec.template |= patched_pod
-elif .kind == "CronJob" then .spec.jobTemplate.spec.template |= patched_pod
-elif .kind == "Pod" then patched_pod
+elif .kind == "Job" then .spec.template |= patched_pod($kind)
+elif .kind == "CronJob" then .spec.jobTemplate.spec.template |= patched_pod($kind)
+elif .kind == "Pod" then patched_pod($kind)
 else . end
