@@ -7,9 +7,9 @@ import pulumi
 import pulumi_random as random
 
 from kubewright.plan.types import Plan, Pool
+from kubewright.render.actions.join import join_bundle
 from kubewright.render.delivery import join_secrets
-from kubewright.render.nodes import join_bundle
-from kubewright.render.windows import windows_bundle, windows_secrets
+from kubewright.render.windows.bundle import windows_bundle, windows_secrets
 
 from .live import LiveCluster
 from .nics import Nics

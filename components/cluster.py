@@ -12,12 +12,12 @@ from pulumi_azure_native import authorization
 
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import Problems
-from kubewright.plan.record import check_change, check_master_sizes
 from kubewright.plan.types import Plan, Subscription
-from kubewright.render.access import admin_kubeconfig, kubelogin_kubeconfig, token_manifest
-from kubewright.render.admit import admit_bundle
-from kubewright.render.releases import addon_secrets
-from kubewright.render.retire import retire_bundle
+from kubewright.plan.update.record import check_change, check_master_sizes
+from kubewright.render.actions.admit import admit_bundle
+from kubewright.render.actions.retire import retire_bundle
+from kubewright.render.addons.releases import addon_secrets
+from kubewright.render.identity.kubeconfigs import admin_kubeconfig, kubelogin_kubeconfig, token_manifest
 from kubewright.review import review
 
 from .agent_pool import AgentPool

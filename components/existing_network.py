@@ -6,7 +6,7 @@ from typing import Any
 import pulumi
 from pulumi_azure_native import network
 
-from kubewright.plan.existing_vnet import SubnetFacts, VnetFacts
+from kubewright.plan.network.existing_vnet import SubnetFacts, VnetFacts
 from kubewright.plan.types import group_and_name
 
 from .live import unless_missing

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import pulumi
 from pulumi_azure_native import authorization, managedidentity, resources
 
-from kubewright.plan.linked import has_disk_driver, linked_grants
+from kubewright.plan.machines.linked_resources import has_disk_driver, linked_grants
 from kubewright.plan.names import digest
 from kubewright.plan.types import Plan, Slot, group_and_name
-from kubewright.render.cloud_provider import AZURE_JSON, azure_json
+from kubewright.render.network.cloud_provider import AZURE_JSON, azure_json
 
 from .kms import KmsKey
 from .live import unless_missing

@@ -5,8 +5,8 @@ from pulumi_azure_native import compute
 
 from kubewright.plan import types
 from kubewright.plan.types import Plan
-from kubewright.plan.vm_changes import WantedVm, vm_change
-from kubewright.render.nodes import jumpbox_bundle
+from kubewright.plan.update.vm_changes import WantedVm, vm_change
+from kubewright.render.actions.join import jumpbox_bundle
 
 from .addressing import primary_of
 from .live import LiveCluster

@@ -4,9 +4,9 @@ import pulumi
 import pulumi_random as random
 from pulumi_azure_native import resources
 
-from kubewright.plan.identity_types import Kms
+from kubewright.plan.identity.types import Kms
 from kubewright.plan.types import Plan
-from kubewright.render.encryption import VaultKey, kms_files
+from kubewright.render.identity.encryption import VaultKey, kms_files
 
 from .part import Part
 from .state import State

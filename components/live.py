@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import pulumi
 from pulumi_azure_native import compute, network, storage
 
-from kubewright.plan.record import were_masters_edited
 from kubewright.plan.types import MOST_MASTERS, Names, Plan, Slot, etcd_disk_name
+from kubewright.plan.update.record import were_masters_edited
 
 from .addressing import primary_of
 

@@ -7,7 +7,7 @@ import pulumi
 from pulumi_azure_native import compute
 
 from kubewright.plan.types import Machine, Plan
-from kubewright.render.identity import pull_identity_id
+from kubewright.render.identity.files import pull_identity_id
 
 
 def machine_vaults(plan: Plan) -> list[str]:

@@ -8,11 +8,11 @@ from pulumi_azure_native import compute
 
 from kubewright.plan.fingerprints import slot_digest
 from kubewright.plan.types import Plan, Slot
+from kubewright.render.actions.converge import converge_bundle
+from kubewright.render.actions.join import node_secrets
+from kubewright.render.actions.preflight_and_rescue import rescue_bundle
 from kubewright.render.bundles import Bundle
-from kubewright.render.converge import converge_bundle
-from kubewright.render.host_files import ETCD_LUN
-from kubewright.render.nodes import node_secrets
-from kubewright.render.safeguards import rescue_bundle
+from kubewright.render.machines.host_files import ETCD_LUN
 
 from .addressing import real_address
 from .identity import Identity

@@ -9,9 +9,9 @@ from typing import Any
 import pulumi
 from pulumi_azure_native import network
 
-from kubewright.plan.existing_vnet import vnet_of
-from kubewright.plan.network_types import OwnVnet
-from kubewright.plan.security_rules import Rule, security_rules
+from kubewright.plan.network.existing_vnet import vnet_of
+from kubewright.plan.network.security_rules import Rule, security_rules
+from kubewright.plan.network.types import OwnVnet
 from kubewright.plan.types import Plan, Pool
 
 from .anchor import Anchor

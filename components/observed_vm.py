@@ -6,7 +6,7 @@ from typing import Any
 from pulumi_azure_native import compute
 
 from kubewright.plan.types import Image
-from kubewright.plan.vm_changes import ObservedVm
+from kubewright.plan.update.vm_changes import ObservedVm
 
 
 def observed_vm(vm: compute.GetVirtualMachineResult | None) -> ObservedVm | None:

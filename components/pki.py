@@ -9,11 +9,11 @@ import pulumi
 import pulumi_random as random
 import pulumi_tls as tls
 
-from kubewright.plan import certificates
+from kubewright.plan.identity import certificates
 from kubewright.plan.names import digest
 from kubewright.plan.types import Plan, Slot
-from kubewright.render.encryption import ENCRYPTION_CONFIG, encryption_config
-from kubewright.render.kubeadm import SIGNING_CERTIFICATE
+from kubewright.render.identity.encryption import ENCRYPTION_CONFIG, encryption_config
+from kubewright.render.machines.kubeadm import SIGNING_CERTIFICATE
 
 from .part import Part
 

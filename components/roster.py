@@ -2,8 +2,8 @@
 
 import pulumi
 
-from kubewright.plan.roster import ROSTER_TYPE, roster_of
 from kubewright.plan.types import Plan
+from kubewright.plan.update.overview import ROSTER_TYPE, roster_of
 
 
 class Roster(pulumi.ComponentResource):

@@ -5,7 +5,7 @@ from functools import partial
 import pulumi
 
 from kubewright.plan.types import Plan
-from kubewright.render.safeguards import preflight_bundle
+from kubewright.render.actions.preflight_and_rescue import preflight_bundle
 
 from .live import LiveCluster
 from .step import Step, any_running_seat

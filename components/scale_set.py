@@ -6,10 +6,10 @@ import pulumi
 from pulumi_azure_native import compute
 
 from kubewright.plan.types import Plan, Pool
-from kubewright.plan.windows import host_prefix
+from kubewright.plan.windows.planner import host_prefix
 from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import custom_data, encoded, extension_script
-from kubewright.render.windows import extension_command, windows_script
+from kubewright.render.windows.bundle import extension_command, windows_script
 
 from .machine import (
     data_disk_settings,

@@ -8,7 +8,7 @@ import pulumi
 from pulumi_azure_native import compute, network
 
 from kubewright.plan.types import Machine, Plan
-from kubewright.plan.vm_changes import MARK_TAG, VmChange
+from kubewright.plan.update.vm_changes import MARK_TAG, VmChange
 from kubewright.render.delivery import custom_data, encoded
 
 from .machine import (

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import pulumi
 from pulumi_azure_native import storage
 
-from kubewright.plan.identity_types import Issuer
-from kubewright.plan.record import record_of
+from kubewright.plan.identity.types import Issuer
 from kubewright.plan.types import Plan
+from kubewright.plan.update.record import record_of
 
 from .anchor import Anchor
 from .live import RECORD_KEY

@@ -11,7 +11,7 @@ from kubewright.plan.names import digest
 from kubewright.plan.types import MOST_MASTERS, Plan, Slot
 from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import SECRETS_PARAMETER, launch_script
-from kubewright.render.windows import as_argument, windows_script
+from kubewright.render.windows.bundle import as_argument, windows_script
 
 from .live import ATTEMPT_PARAMETER, LastRun, LiveCluster
 from .part import Part

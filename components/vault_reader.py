@@ -11,7 +11,7 @@ from urllib.error import HTTPError
 import pulumi
 from pulumi_azure_native import authorization
 
-from kubewright.plan.identity_types import SecretReader, UnreadableSecret, VaultSecret
+from kubewright.plan.identity.types import SecretReader, UnreadableSecret, VaultSecret
 
 _API = "api-version=7.4"
 _TRIES = 3

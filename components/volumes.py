@@ -6,9 +6,9 @@ from pulumi_azure_native import compute
 
 from kubewright.plan.names import digest
 from kubewright.plan.types import Plan
-from kubewright.plan.vm_changes import MARK_TAG, VmChange, WantedVm, vm_change
-from kubewright.render.host_files import ETCD_LUN
-from kubewright.render.identity import pull_identity_id
+from kubewright.plan.update.vm_changes import MARK_TAG, VmChange, WantedVm, vm_change
+from kubewright.render.identity.files import pull_identity_id
+from kubewright.render.machines.host_files import ETCD_LUN
 
 from .observed_vm import observed_vm
 from .single_vms import ignored_inputs

@@ -8,7 +8,7 @@ import pulumi_random as random
 from pulumi_azure_native import compute
 
 from kubewright.plan.types import Machine, Plan, Pool
-from kubewright.plan.windows_types import WindowsMachine
+from kubewright.plan.windows.types import WindowsMachine
 
 from .part import Part
 

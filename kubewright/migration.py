@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kubewright.model.aks_engine.migrate import migrate
 from kubewright.model.load import ModelSource, read_data
-from kubewright.model.migrate import migrate
 from kubewright.model.problems import ModelError, Problem, Problems
 from kubewright.plan.catalog import catalog
 from kubewright.plan.software import as_numbers, minor_of, newest_version

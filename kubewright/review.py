@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Network
 
-from kubewright.model.checks import machine_profiles
+from kubewright.model.checks.whole_model import machine_profiles
 from kubewright.model.load import ModelSource, load_model
 from kubewright.model.problems import KUBERNETES, Problem, Problems
 from kubewright.model.schema import AgentPoolProfile, ApiModel
 from kubewright.plan.build import build_plan
-from kubewright.plan.existing_vnet import SubnetFacts, VnetFacts, VnetReader
-from kubewright.plan.identity_types import SecretReader
+from kubewright.plan.identity.types import SecretReader
+from kubewright.plan.network.existing_vnet import SubnetFacts, VnetFacts, VnetReader
 from kubewright.plan.types import Plan, Pool, Subscription
-from kubewright.render.access import token_manifest
-from kubewright.render.admit import admit_bundle
-from kubewright.render.converge import converge_bundle
+from kubewright.render.actions.admit import admit_bundle
+from kubewright.render.actions.converge import converge_bundle
+from kubewright.render.actions.join import join_bundle, jumpbox_bundle, node_secrets
+from kubewright.render.actions.preflight_and_rescue import preflight_bundle, rescue_bundle
+from kubewright.render.actions.retire import retire_bundle
+from kubewright.render.addons.releases import addon_secrets
 from kubewright.render.delivery import (
     MOST_CUSTOM_DATA_BYTES,
     MOST_SCRIPT_BYTES,
@@ -26,11 +29,8 @@ from kubewright.render.delivery import (
     join_secrets,
     launch_script,
 )
-from kubewright.render.nodes import join_bundle, jumpbox_bundle, node_secrets
-from kubewright.render.releases import addon_secrets
-from kubewright.render.retire import retire_bundle
-from kubewright.render.safeguards import preflight_bundle, rescue_bundle
-from kubewright.render.windows import windows_payloads
+from kubewright.render.identity.kubeconfigs import token_manifest
+from kubewright.render.windows.bundle import windows_payloads
 
 # Stands in where a model is only checked or rendered, and has no region of its own.
 OFFLINE_LOCATION = "westeurope"

@@ -13,7 +13,7 @@ from pathlib import Path
 from kubewright.lab.azure.store import masked
 from kubewright.lab.supply.archives import tar_gz
 from kubewright.plan.catalog import catalog
-from kubewright.plan.record import RECORD_FORMAT
+from kubewright.plan.update.record import RECORD_FORMAT
 
 ROOT = Path(__file__).parents[1]
 _PINNED = ("jq", "containerd", "runc", "cniPlugins")

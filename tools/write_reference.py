@@ -9,16 +9,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from kubewright.model.fates import Fate, load_fates
+from kubewright.model.aks_engine.field_support import Fate, load_fates
 from kubewright.model.fields import Section
+from kubewright.model.reading.shapes import Shape, model_shape
 from kubewright.model.schema import ApiModel
-from kubewright.model.shapes import Shape, model_shape
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 _INTRODUCTION = """# Model reference
 
-<!-- Written by tools/write_reference.py from kubewright/model/schema/ and fate_tables/. -->
+<!-- Written by tools/write_reference.py from kubewright/model/schema/ and aks_engine/support_tables/. -->
 
 For completion in an editor, point `$schema` at [api-model.schema.json](api-model.schema.json).
 [Writing a model](models.md) says how files are read, merged, checked and migrated.

@@ -10,8 +10,9 @@ from kubewright.lab.azure.errors import AzureError
 from kubewright.lab.errors import LabError
 from kubewright.model.problems import ModelError
 
-from . import lab, mirror_list, models, team
-from .inspection import inspection_app, on_azure
+from . import mirror_list, models, projects
+from .inspect.commands import inspection_app, on_azure
+from .lab import commands as lab
 from .messages import CommandError, print_problems
 
 app = typer.Typer(
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(models.app)
-app.add_typer(team.app)
+app.add_typer(projects.app)
 app.add_typer(mirror_list.app)
 app.add_typer(inspection_app(on_azure))
 app.add_typer(lab.app, name="lab")

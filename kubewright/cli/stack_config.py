@@ -9,7 +9,7 @@ import yaml
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import KeyPath
 
-from .made_up_secrets import is_secret, with_made_up_secrets
+from .lab.fake_secrets import is_secret, with_made_up_secrets
 from .messages import CommandError
 
 MODEL, MODEL_FILE, LOCATION = "kubewright:apiModel", "kubewright:apiModelFile", "azure-native:location"

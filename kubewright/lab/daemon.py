@@ -9,9 +9,9 @@ from .azure.store import Store
 from .control import serving
 from .folder import LabFolder, read_json
 from .operations import Operations, find_machine
+from .services.identity.tokens import issue_token
 from .services.internet import start_internet
 from .services.proxy import listening_proxy, serve
-from .services.tokens import issue_token
 from .world.namespaces import furnish_seal
 from .world.world import World
 

@@ -19,7 +19,7 @@ from .errors import LabError
 from .folder import LabFolder
 from .host_tools import find_pulumi
 from .progress import say
-from .vault_secrets import vault_proxy
+from .seeds.vault_secrets import vault_proxy
 
 STACK = "lab"
 _PLUGINS = ("azure-native", "tls", "random")

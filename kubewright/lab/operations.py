@@ -5,16 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from .azure import documents as kinds
-from .azure.directory import register_principal
 from .azure.documents import Document, dig, references
 from .azure.handler import Context
 from .azure.hardware import Hardware
+from .azure.identity.directory import register_principal
 from .azure.manager import ResourceManager
 from .azure.store import Store
 from .errors import LabError
 from .faults import Faults
 from .folder import LabFolder
-from .tenants import act_as_kubernetes
+from .seeds.kubernetes_writes import act_as_kubernetes
 
 
 def node_name(machine: Document) -> str:

@@ -21,7 +21,7 @@ from .folder import LabFolder, read_json, write_json
 from .operations import Operations
 from .progress import following, say
 from .seal import Seal, require_host_support, why_machines_cannot_boot
-from .services.certificates import ensure_certificates
+from .services.identity.certificates import ensure_certificates
 from .supply.addon_charts import ChartShelf, WantedChart
 from .supply.chart import find_real_chart, package_chart
 from .supply.debian import ensure_debian, has_debian

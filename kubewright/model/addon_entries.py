@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .fates import Fate, Verdict, load_fates
+from .aks_engine.field_support import Fate, Verdict, load_fates
 from .problems import KUBERNETES, KeyPath
 from .schema import AgentPoolProfile, ApiModel
 from .schema.addons import Addon, Container

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from .normalize import suggestion
 from .problems import KeyPath, Problems
+from .reading.normalize import suggestion
 
 COMPONENTS = {
     "kubeletConfig": "kubelet",

@@ -8,15 +8,15 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from .checks import check_model
-from .custom_files import with_contents
-from .merge import forget_overridden, merge
-from .normalize import normalize
+from .aks_engine.filter_fields import triage
+from .checks.whole_model import check_model
 from .problems import KeyPath, Problems
+from .reading.custom_files import with_contents
+from .reading.merge import forget_overridden, merge
+from .reading.normalize import normalize
+from .reading.parser import from_value, read_file
 from .schema import ApiModel
 from .secrets import refuse_unset
-from .source import from_value, read_file
-from .triage import triage
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,24 @@
 from dataclasses import replace
 from ipaddress import collapse_addresses
 
-from kubewright.model.checks import is_address
+from kubewright.model.checks.whole_model import is_address
 from kubewright.model.flags import FlagJudge
 from kubewright.model.problems import KUBERNETES, PROPERTIES, Problems
 from kubewright.model.schema import ApiModel
 
-from .addons import with_addons
-from .addresses import first_pod_addresses, plan_addresses
+from .addons.selection import with_addons
 from .cloud import plan_cloud
-from .existing_vnet import VnetReader
 from .fingerprints import cluster_settings
-from .hosts import plan_host
-from .identity import plan_identity
-from .identity_types import SecretReader
-from .machines import MachinePlanner
+from .identity.own_certificates import check_api_names
+from .identity.planner import plan_identity
+from .identity.types import SecretReader
+from .machines.hosts import plan_host
+from .machines.planner import MachinePlanner
 from .names import plan_names
-from .networking import plan_egress, plan_pod_network, plan_proxy
+from .network.addresses import first_pod_addresses, plan_addresses
+from .network.existing_vnet import VnetReader
+from .network.pods_and_egress import plan_egress, plan_pod_network, plan_proxy
 from .operations import plan_operations
-from .own_certificates import check_api_names
 from .software import minor_of, plan_software
 from .types import Access, ControlPlane, Plan, Subscription
 

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 
 from kubewright.model.schema import AgentPoolProfile, ApiModel
 
-from .host_types import Hook, Host
-from .identity_types import IdentityPlan
+from .identity.types import IdentityPlan
+from .machines.types import Hook, Host
 from .names import digest
-from .network_types import OwnVnet, PodNetwork
+from .network.types import OwnVnet, PodNetwork
 from .types import Download, Image, Kubelet, Machine, Plan
-from .windows_types import WindowsMachine
+from .windows.types import WindowsMachine
 
 
 def pool_generation(

@@ -5,11 +5,11 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 
 from kubewright.model import schema
-from kubewright.model.checks import machine_profiles
+from kubewright.model.checks.whole_model import machine_profiles
 from kubewright.model.problems import KUBERNETES, ORCHESTRATOR, KeyPath, Problems
 
 from .catalog import catalog
-from .sizes import size_traits
+from .machines.sizes import size_traits
 from .types import Cloud, Download, Software
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from ipaddress import IPv4Address
 from typing import Literal
 
-from kubewright.model.labels import Taint
+from kubewright.model.checks.labels import Taint
 
-from .addon_types import Addons
-from .host_types import Distro, Hook, Host
-from .identity_types import IdentityPlan
-from .network_types import Addresses, Egress, ExistingVnet, OwnVnet, PodNetwork, Proxy
+from .addons.types import Addons
+from .identity.types import IdentityPlan
+from .machines.types import Distro, Hook, Host
+from .network.types import Addresses, Egress, ExistingVnet, OwnVnet, PodNetwork, Proxy
 from .operations import Operations
-from .windows_types import WindowsMachine
+from .windows.types import WindowsMachine
 
 API_PORT = 6443
 PUBLIC_API_PORT = 443

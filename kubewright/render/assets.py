@@ -17,11 +17,19 @@ _SCRIPTS = _PACKAGE / "scripts" if (_PACKAGE / "scripts").is_dir() else _PACKAGE
 
 @cache
 def script(name: str, system: str = "linux") -> str:
-    return (_SCRIPTS / system / name).read_text(encoding="utf-8")
+    """The text of a script, by its path in a bundle."""
+    path = _libraries().get(name) if system == "linux" else None
+    return (path or _SCRIPTS / system / name).read_text(encoding="utf-8")
 
 
 def script_names(folder: str) -> list[str]:
-    return sorted(f"{folder}/{path.name}" for path in (_SCRIPTS / "linux" / folder).glob("*.sh"))
+    return sorted(f"{folder}/{path.name}" for path in (_SCRIPTS / "linux" / folder).rglob("*.sh"))
+
+
+@cache
+def _libraries() -> dict[str, Path]:
+    """The shell libraries. They are in topic folders here, and side by side on a machine."""
+    return {f"lib/{path.name}": path for path in (_SCRIPTS / "linux/lib").rglob("*.sh")}
 
 
 def template(name: str, /, **values: object) -> str:
@@ -57,7 +65,7 @@ def packed(text: str) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_SCRIPTS / "templates"),
+        loader=jinja2.FileSystemLoader([_SCRIPTS / "templates", _SCRIPTS / "templates/units"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,

@@ -10,11 +10,11 @@ import deflate
 from kubewright.plan.names import digest
 from kubewright.plan.types import Machine, Plan, Pool
 
-from .access import bootstrap_kubeconfig
+from .actions.join import node_secrets, prepare_bundle
 from .assets import script, template
 from .bundles import Bundle
-from .ignition import ignition_config
-from .nodes import node_secrets, prepare_bundle
+from .identity.kubeconfigs import bootstrap_kubeconfig
+from .machines.ignition import ignition_config
 
 MOST_CUSTOM_DATA_BYTES = 65_535
 # Custom Script's documented limit. Run Command's is not documented, so it is held to the same.

@@ -2,14 +2,14 @@
 
 from kubewright.plan.types import Machine, Plan
 
-from .admit import admit_bundle
+from .actions.admit import admit_bundle
+from .actions.converge import converge_bundle
+from .actions.join import join_bundle, jumpbox_bundle
+from .actions.preflight_and_rescue import rescue_bundle
+from .actions.retire import retire_bundle
 from .bundles import Bundle
-from .converge import converge_bundle
 from .delivery import custom_data
-from .nodes import join_bundle, jumpbox_bundle
-from .retire import retire_bundle
-from .safeguards import rescue_bundle
-from .windows import windows_files
+from .windows.bundle import windows_files
 
 
 def rendered_files(plan: Plan) -> dict[str, str]:

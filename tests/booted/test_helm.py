@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from kubewright.cli.chart_trials import try_releases
-from kubewright.lab.lone_api import lone_api
+from kubewright.cli.lab.chart_trials import try_releases
+from kubewright.lab.charts.api_server import lone_api
 from kubewright.lab.seal import why_machines_cannot_boot
 from kubewright.lab.supply.archives import tar_gz
-from kubewright.render.admit import admit_bundle
-from kubewright.render.releases import addon_secrets
-from kubewright.render.retire import retire_bundle
+from kubewright.render.actions.admit import admit_bundle
+from kubewright.render.actions.retire import retire_bundle
+from kubewright.render.addons.releases import addon_secrets
 from tests.support.addon_models import EVERYTHING, MANIFEST, NETWORKS
 from tests.support.models import plan
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from pulumi.runtime import rpc
 
 from kubewright.model.load import ModelSource
-from kubewright.render.cloud_provider import AZURE_JSON, azure_json
-from kubewright.render.encryption import KMS_MANIFEST
+from kubewright.render.identity.encryption import KMS_MANIFEST
+from kubewright.render.network.cloud_provider import AZURE_JSON, azure_json
 from kubewright.review import review
 from tests.components.mocks import declare
 from tests.components.test_cluster import public_part
@@ -123,7 +123,7 @@ def test_any_secret_goes_from_a_model_file_to_a_masters_disk_byte_for_byte(tmp_p
     (folder / "model.json").write_text(json.dumps(model(on.PRINCIPAL | {"P.servicePrincipalProfile.secret": secret})))
     text = azure_json(review(ModelSource(folder / "model.json"), "westeurope").plan, with_secret=True)
     (folder / "secrets.json").write_text(json.dumps({"files": {AZURE_JSON: text}}))
-    script = f"source '{ROOT}/scripts/linux/lib/files.sh' && install_secret_files"
+    script = f"source '{ROOT}/scripts/linux/lib/common/files.sh' && install_secret_files"
     subprocess.run(["bash", "-c", script], env=os.environ | {"ROOT": str(folder), "BUNDLE": str(folder)}, check=True)
     installed = folder / AZURE_JSON[1:]
     # The cloud controller reads the file as YAML.

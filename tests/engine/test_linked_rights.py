@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from kubewright.lab.azure import documents, roles
+from kubewright.lab.azure import documents
 from kubewright.lab.azure.hardware import NoHardware
+from kubewright.lab.azure.identity import roles
 from kubewright.lab.azure.store import Store
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.operations import Operations

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from kubewright.plan.record import RECORD_FORMAT
+from kubewright.plan.update.record import RECORD_FORMAT
 from tests.support.lab import LabDriver
 
 pytestmark = pytest.mark.engine

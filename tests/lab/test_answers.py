@@ -6,8 +6,8 @@ from functools import partial
 
 import pytest
 
+from kubewright.lab.azure.compute.images import os_disk_size
 from kubewright.lab.azure.documents import dig
-from kubewright.lab.azure.images import os_disk_size
 from kubewright.lab.plugins.azure_native import AzureNative
 from kubewright.lab.plugins.azure_types import GENERIC
 from kubewright.lab.plugins.server import PluginError

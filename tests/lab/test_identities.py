@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 import pytest
 
 from kubewright.lab import cloud
-from kubewright.lab.azure import roles
-from kubewright.lab.azure.directory import register_principal
+from kubewright.lab.azure.identity import roles
+from kubewright.lab.azure.identity.directory import register_principal
 from kubewright.lab.services.blobs import answer_blobs
+from kubewright.lab.services.identity.sign_in import answer_sign_in
+from kubewright.lab.services.identity.tokens import VAULT_AUDIENCE, holder, issue_token
+from kubewright.lab.services.identity.vault_keys import answer_vault_keys
 from kubewright.lab.services.registry import REGISTRY_SUFFIX, answer_registry
-from kubewright.lab.services.sign_in import answer_sign_in
-from kubewright.lab.services.tokens import VAULT_AUDIENCE, holder, issue_token
-from kubewright.lab.services.vault_keys import answer_vault_keys
 from kubewright.lab.services.web import Request
 from tests.lab.azure_fixture import GROUP, refusal
 from tests.support.identities import CLIENT_ID, GUID, OBJECT_ID, SECRET

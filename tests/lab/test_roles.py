@@ -5,10 +5,10 @@ import uuid
 import pytest
 
 from kubewright.lab import cloud
-from kubewright.lab.azure import roles
+from kubewright.lab.azure.identity import roles
 from kubewright.lab.services.blobs import answer_blobs
+from kubewright.lab.services.identity.tokens import issue_token
 from kubewright.lab.services.metadata import answer_metadata
-from kubewright.lab.services.tokens import issue_token
 from tests.lab.azure_fixture import GROUP, NETWORK, SUBNET, VNET, refusal
 from tests.support.calls import call, request
 

@@ -7,9 +7,9 @@ from functools import cache
 import jsonschema
 import pytest
 
-from kubewright.lab.services.certificates import ensure_certificates
-from kubewright.model.fates import addon_fates
-from kubewright.model.shapes import model_shape
+from kubewright.lab.services.identity.certificates import ensure_certificates
+from kubewright.model.aks_engine.field_support import addon_fates
+from kubewright.model.reading.shapes import model_shape
 from kubewright.render.listing import rendered_files
 from tests.components.mocks import declare
 from tests.model.samples import addons, core, identity, windows

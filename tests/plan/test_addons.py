@@ -10,11 +10,11 @@ from kubewright.cli.main import app
 from kubewright.migration import migrate_file
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import dotted
-from kubewright.render.admit import admit_bundle
-from kubewright.render.control_plane_patches import control_plane_patches
+from kubewright.render.actions.admit import admit_bundle
+from kubewright.render.actions.retire import retire_bundle
+from kubewright.render.addons.releases import addon_secrets
 from kubewright.render.listing import rendered_files
-from kubewright.render.releases import addon_secrets
-from kubewright.render.retire import retire_bundle
+from kubewright.render.machines.control_plane_patches import control_plane_patches
 from kubewright.review import review
 from tests.support.addon_models import EVERYTHING, MANIFEST, NETWORKS
 from tests.support.models import errors, full, model, plan, pool, reviewed

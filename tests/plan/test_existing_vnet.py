@@ -6,8 +6,8 @@ import pytest
 
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import ModelError
-from kubewright.plan.existing_vnet import SubnetFacts, VnetFacts
-from kubewright.render.cloud_provider import azure_json
+from kubewright.plan.network.existing_vnet import SubnetFacts, VnetFacts
+from kubewright.render.network.cloud_provider import azure_json
 from kubewright.review import review
 from tests.support.models import full, model
 

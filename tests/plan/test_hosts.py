@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from kubewright.migration import migrate_file
 from kubewright.model.load import ModelSource
-from kubewright.plan.linked import linked_grants
+from kubewright.plan.machines.linked_resources import linked_grants
+from kubewright.render.actions.join import node_secrets
 from kubewright.render.delivery import custom_data
 from kubewright.render.listing import rendered_files
-from kubewright.render.nodes import node_secrets
 from kubewright.review import review
 from tests.support.models import errors, errors_of, full, model, plan, warnings
 

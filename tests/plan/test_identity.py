@@ -9,10 +9,10 @@ import yaml
 from kubewright.migration import migrate_file
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import ModelError, Problems, dotted
-from kubewright.plan.record import check_change, record_of
 from kubewright.plan.types import Subscription
-from kubewright.render.access import kubelogin_kubeconfig
-from kubewright.render.encryption import KMS_MANIFEST, VaultKey, encryption_config, kms_files
+from kubewright.plan.update.record import check_change, record_of
+from kubewright.render.identity.encryption import KMS_MANIFEST, VaultKey, encryption_config, kms_files
+from kubewright.render.identity.kubeconfigs import kubelogin_kubeconfig
 from kubewright.render.listing import rendered_files
 from kubewright.review import review
 from tests.support.identities import (

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import ModelError
-from kubewright.plan.security_rules import security_rules
+from kubewright.plan.network.security_rules import security_rules
 from kubewright.render.listing import rendered_files
 from kubewright.review import review
 from tests.model.samples.core import GROUP, JUMPBOX

@@ -1,7 +1,7 @@
 import pytest
 
 from kubewright.model.problems import Problems, dotted
-from kubewright.plan.record import check_change, record_of
+from kubewright.plan.update.record import check_change, record_of
 from tests.support.models import errors, full, plan
 
 

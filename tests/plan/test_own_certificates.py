@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.serialization import BestAvailableEncryption
 
 from kubewright.model.load import ModelSource
 from kubewright.model.problems import ModelError, Problems
-from kubewright.plan.identity_types import UnreadableSecret
-from kubewright.plan.record import check_change, record_of
+from kubewright.plan.identity.types import UnreadableSecret
+from kubewright.plan.update.record import check_change, record_of
 from kubewright.review import review
 from tests.support.certificates import AUTHORITY, CLIENT, SERVER, Pair, names
 from tests.support.identities import VAULT

@@ -1,6 +1,6 @@
 import pytest
 
-from kubewright.plan.sizes import size_traits
+from kubewright.plan.machines.sizes import size_traits
 from tests.support.models import plan, pool
 
 

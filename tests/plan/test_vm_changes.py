@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from kubewright.plan.sizes import can_resize
-from kubewright.plan.vm_changes import MARK_TAG, ObservedVm, WantedVm, vm_change
+from kubewright.plan.machines.sizes import can_resize
+from kubewright.plan.update.vm_changes import MARK_TAG, ObservedVm, WantedVm, vm_change
 from tests.support.models import errors, plan, warnings
 
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from kubewright.plan.security_rules import security_rules
+from kubewright.plan.network.security_rules import security_rules
 from kubewright.render.listing import rendered_files
 from tests.support.models import ROOT, plan, pool, warnings
 

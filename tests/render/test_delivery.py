@@ -6,10 +6,10 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from kubewright.render.actions.join import prepare_bundle
 from kubewright.render.assets import as_json, systemd_word
 from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import custom_data, launch_script
-from kubewright.render.nodes import prepare_bundle
 from tests.render.unpacking import written_files
 from tests.support.models import errors, plan
 

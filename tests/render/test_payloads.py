@@ -8,12 +8,12 @@ import subprocess
 import pytest
 
 from kubewright.model.load import ModelSource
-from kubewright.render.admit import admit_bundle
-from kubewright.render.converge import converge_bundle
+from kubewright.render.actions.admit import admit_bundle
+from kubewright.render.actions.converge import converge_bundle
+from kubewright.render.actions.join import join_bundle, jumpbox_bundle, prepare_bundle
+from kubewright.render.actions.preflight_and_rescue import preflight_bundle, rescue_bundle
+from kubewright.render.actions.retire import retire_bundle
 from kubewright.render.delivery import MOST_SCRIPT_BYTES, launch_script
-from kubewright.render.nodes import join_bundle, jumpbox_bundle, prepare_bundle
-from kubewright.render.retire import retire_bundle
-from kubewright.render.safeguards import preflight_bundle, rescue_bundle
 from kubewright.review import review
 from tests.support.models import EXAMPLE, ROOT, errors, plan, pool
 
@@ -41,7 +41,7 @@ def as_bash_reads(texts):
 
 @pytest.mark.parametrize("bundle", BUNDLES, ids=lambda bundle: bundle.action)
 def test_a_bundle_holds_every_function_and_variable_that_it_uses(bundle):
-    whole = [path.read_text() for path in sorted((ROOT / "scripts/linux/lib").glob("*.sh"))]
+    whole = [path.read_text() for path in sorted((ROOT / "scripts/linux/lib").rglob("*.sh"))]
     sent = [text for path, text in bundle.files.items() if path.startswith(("lib/", "actions/"))]
     held, text = as_bash_reads(sent)
     words = set(re.findall(r"\w+", text))

@@ -14,7 +14,7 @@ setup_node() {
     stub "$name" 'echo "no stub was given for $0" >&2; exit 97'
   done
   stub sleep :
-  for library in "$LINUX"/lib/*.sh; do
+  for library in "$LINUX"/lib/*/*.sh; do
     # shellcheck source=/dev/null
     source "$library"
   done

@@ -13,7 +13,7 @@ set -euo pipefail
 ip link set lo up
 export ROOT=$PWD/root RUN=$PWD/run BUNDLE=$PWD
 mkdir -p "$ROOT/var/lib/kubewright" "$RUN"
-for library in {ROOT}/scripts/linux/lib/*.sh; do source "$library"; done
+for library in {ROOT}/scripts/linux/lib/*/*.sh; do source "$library"; done
 exec 3>&1
 """
 

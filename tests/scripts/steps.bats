@@ -5,7 +5,7 @@ setup() {
   mkdir -p "$BUNDLE"/{lib,actions}
   # The real entry point, but for the scratch root and the stubs.
   sed 's/^export ROOT=$//; s/ PATH=[^ ]*$//' "$LINUX/main.sh" >"$BUNDLE/main.sh"
-  cp "$LINUX"/lib/{steps,redact,resume}.sh "$BUNDLE/lib"
+  cp "$LINUX"/lib/common/{steps,redact,resume}.sh "$BUNDLE/lib"
 }
 
 # act BODY [STEP-SECONDS [TOTAL-SECONDS]]

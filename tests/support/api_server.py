@@ -13,8 +13,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from kubewright.lab.supply.debian import ensure_debian
 from kubewright.lab.supply.programs import ensure_kubernetes
-from kubewright.render.converge import converge_bundle
-from kubewright.render.encryption import ENCRYPTION_CONFIG, encryption_config
+from kubewright.render.actions.converge import converge_bundle
+from kubewright.render.identity.encryption import ENCRYPTION_CONFIG, encryption_config
 
 from .certificates import AUTHORITY, CLIENT, SERVER, Pair, names
 from .lab import eventually

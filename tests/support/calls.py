@@ -4,9 +4,9 @@ import json
 from email.message import Message
 
 from kubewright.lab import cloud
+from kubewright.lab.services.identity.tokens import issue_token
 from kubewright.lab.services.resource_manager import answer_resource_manager
 from kubewright.lab.services.run_action import RunActions
-from kubewright.lab.services.tokens import issue_token
 from kubewright.lab.services.web import Request
 
 

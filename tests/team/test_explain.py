@@ -6,12 +6,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from kubewright.cli.diagram import Box, Diagram, as_mermaid, diagram_of
-from kubewright.cli.explanation import explain
-from kubewright.cli.picture import as_svg
+from kubewright.cli.explain.diagram import Box, Diagram, as_mermaid, diagram_of
+from kubewright.cli.explain.svg import as_svg
+from kubewright.cli.explain.text import explain
 from kubewright.model.load import ModelSource
-from kubewright.plan.cores import cores_of
-from kubewright.plan.headroom import subnets_of
+from kubewright.plan.machines.cores import cores_of
+from kubewright.plan.network.headroom import subnets_of
 from kubewright.review import review, stated_subnets
 from tests.support.models import EXAMPLE, errors, model, plan, pool
 from tests.support.projects import kubewright

@@ -7,9 +7,9 @@ import re
 import pytest
 import yaml
 
+from kubewright.cli.init.new_project import new_project
+from kubewright.cli.lab.stack import Rehearsal
 from kubewright.cli.messages import CommandError
-from kubewright.cli.new_project import new_project
-from kubewright.cli.rehearsal import Rehearsal
 from kubewright.cli.stack_config import PROGRAM
 from kubewright.migration import migrate_file
 from kubewright.model.load import ModelSource, read_data

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from kubewright.cli.rehearsal import Rehearsal
+from kubewright.cli.lab.stack import Rehearsal
 from kubewright.lab.errors import LabError
 from kubewright.lab.supply.cache import built
 from kubewright.lab.supply.programs import install_from_conda

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from kubewright.cli.fleet import Member
-from kubewright.cli.health import read_health, show_status
-from kubewright.cli.inspection import on_azure
-from kubewright.cli.log_bundle import write_bundle
+from kubewright.cli.inspect.commands import on_azure
+from kubewright.cli.inspect.health import read_health, show_status
+from kubewright.cli.inspect.log_bundle import write_bundle
+from kubewright.cli.inspect.run_command import Member
 from kubewright.cli.messages import CommandError
 from tests.support.models import ROOT
 

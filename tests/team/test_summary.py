@@ -7,9 +7,9 @@ from hypothesis import given, strategies
 from markdown_it import MarkdownIt
 
 from kubewright.cli.messages import CommandError
-from kubewright.cli.preview_file import Preview, read_preview
-from kubewright.cli.summary import summarise
-from kubewright.plan.roster import ROSTER_TYPE, roster_of
+from kubewright.cli.summary.comment import summarise
+from kubewright.cli.summary.preview_file import Preview, read_preview
+from kubewright.plan.update.overview import ROSTER_TYPE, roster_of
 from tests.support.models import plan, pool
 
 MASTERS, STATE, PKI = (f"kubewright:index:{name}$" for name in ("Masters", "State", "Pki"))

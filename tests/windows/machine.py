@@ -14,7 +14,13 @@ from pathlib import Path
 from kubewright.lab.supply.cache import built
 from kubewright.lab.supply.programs import install_from_conda
 from kubewright.render.delivery import SECRETS_PARAMETER
-from kubewright.render.windows import as_argument, extension_command, windows_bundle, windows_script, windows_secrets
+from kubewright.render.windows.bundle import (
+    as_argument,
+    extension_command,
+    windows_bundle,
+    windows_script,
+    windows_secrets,
+)
 from tests.windows.models import windows_plan
 
 TOKEN_SECRET = "0123456789abcdef"

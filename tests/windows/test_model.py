@@ -5,7 +5,7 @@ import json
 import pytest
 
 from kubewright.migration import migrate_file
-from kubewright.model.shapes import model_shape
+from kubewright.model.reading.shapes import model_shape
 from kubewright.render.listing import rendered_files
 from tests.support.models import errors, full, model, plan, pool, warnings
 from tests.windows.models import PASSWORD, windows, windows_plan

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from kubewright.lab.services.certificates import ensure_certificates
+from kubewright.lab.services.identity.certificates import ensure_certificates
 from tests.windows.machine import ADDRESS, CA, NAME, SWITCHED_OFF, TOKEN_SECRET, VM_ID
 
 NODE = NAME.lower()

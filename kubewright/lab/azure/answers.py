@@ -6,12 +6,12 @@ From the examples of Azure/azure-rest-api-specs, and for a deallocated VM from A
 from collections.abc import Iterator
 
 from . import documents as kinds
+from .compute.images import os_disk_size
+from .compute.sizes import disk_controller
+from .compute.windows import is_windows
 from .documents import PRIVATE, Document, dig
-from .holdings import ip_configurations
-from .images import os_disk_size
-from .sizes import disk_controller
+from .network.holdings import ip_configurations
 from .store import Store
-from .windows import is_windows
 
 # By type: the property that Azure fills in, and the type and the path of those that point back.
 _BACK_REFERENCES = {

@@ -6,11 +6,11 @@ import uuid
 
 from .. import cloud
 from . import documents as kinds
-from .directory import principal_ids
 from .documents import PRIVATE, Document, dig
 from .errors import refuse_if
 from .handler import Handler
-from .roles import ROLES, role_guid
+from .identity.directory import principal_ids
+from .identity.roles import ROLES, role_guid
 
 
 class ResourceGroups(Handler):

@@ -7,7 +7,7 @@ from . import documents as kinds
 from .documents import Document, dig
 from .errors import AzureError, not_modelled, refuse_if
 from .handler import Context, Handler
-from .vaults import check_api_version
+from .identity.vaults import check_api_version
 
 _REFERENCE = re.compile(r"\[reference\(resourceId\((?P<id>[^)]*)\), '(?P<version>[\d-]+)'\)\.(?P<property>\w+)\]")
 

@@ -8,16 +8,21 @@ from contextlib import contextmanager
 
 from .. import cloud
 from ..folder import LabFolder, append_json
-from . import balancing, basics, compute, linked, network, scale_sets, vaults
+from . import basics
 from . import documents as kinds
 from .admission import check_references, new_document
 from .answers import complete
 from .bodies import check_body
+from .compute import linked, scale_sets
+from .compute import vms as compute
 from .deployments import Deployments
 from .documents import PRIVATE, Document, is_within, type_of
 from .errors import AzureError, not_modelled, refuse_if
 from .handler import Context, Handler
+from .identity import vaults
 from .models import BODY_MODELS
+from .network import balancing
+from .network import vnets as network
 
 Finish = Callable[[], None]
 

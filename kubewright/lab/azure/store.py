@@ -8,7 +8,7 @@ from typing import Any
 from ..folder import LabFolder, read_json, write_json
 from .documents import GROUP, PRIVATE, Document, group_of, is_within, parent_of, references, type_of
 from .errors import AzureError
-from .holdings import Holdings
+from .network.holdings import Holdings
 
 _PROTECTED = "[protected]"
 

@@ -9,8 +9,7 @@ from ..azure import documents
 from ..azure.bodies import flatten, nest, writable
 from ..azure.documents import parent_of, type_of
 from ..azure.errors import AzureError
-from ..azure.vaults import OLDEST_API_VERSION as OLDEST_API_VERSION
-from ..azure.vaults import check_api_version
+from ..azure.identity.vaults import check_api_version
 from ..control import Client
 from .azure_types import DEPLOYMENT, GENERIC, GENERIC_PATH, RESOURCE_TYPES, ResourceType
 from .diff import UNKNOWN, Properties, with_drift

@@ -8,8 +8,8 @@ from .. import cloud
 from ..azure import documents as kinds
 from ..azure.documents import PRIVATE, Document, dig
 from ..azure.handler import Context
-from ..azure.roles import BLOB_ACTIONS, is_allowed
-from .tokens import caller
+from ..azure.identity.roles import BLOB_ACTIONS, is_allowed
+from .identity.tokens import caller
 from .web import Request, Response
 
 _VERBS = {"GET": "read", "HEAD": "read", "PUT": "write", "DELETE": "delete"}

@@ -6,15 +6,15 @@ from .. import cloud
 from ..azure.manager import ResourceManager
 from ..folder import LabFolder
 from .blobs import answer_blobs
-from .certificates import server_context
 from .dns import start_dns
+from .identity.certificates import server_context
+from .identity.sign_in import answer_sign_in
+from .identity.vault_keys import answer_vault_keys
 from .mirror import answer_mirror
 from .outages import refusal
 from .registry import REGISTRY_SUFFIX, answer_registry
 from .resource_manager import answer_resource_manager
 from .run_action import RunActions
-from .sign_in import answer_sign_in
-from .vault_keys import answer_vault_keys
 from .web import Request, Response, start_web_server
 
 

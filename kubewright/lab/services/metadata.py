@@ -2,11 +2,11 @@
 
 from .. import cloud
 from ..azure import documents as kinds
+from ..azure.compute.guests import size_of
 from ..azure.documents import Document, dig
-from ..azure.guests import size_of
+from ..azure.network.topology import Port, port_at
 from ..azure.store import Store
-from ..azure.topology import Port, port_at
-from .tokens import VAULT_AUDIENCE, issue_token
+from .identity.tokens import VAULT_AUDIENCE, issue_token
 from .web import Request, Response, json_response
 
 _TOKEN_SECONDS = 86_400

@@ -7,7 +7,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from ..azure.store import Store
-from ..surroundings import PROXY_PORT
+from ..seeds.addresses import PROXY_PORT
 from .dns import known_names
 
 

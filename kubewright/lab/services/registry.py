@@ -6,11 +6,11 @@ from urllib.parse import parse_qsl
 
 from .. import cloud
 from ..azure import documents as kinds
-from ..azure.roles import is_allowed
+from ..azure.identity.roles import is_allowed
 from ..azure.store import Store
 from ..folder import LabFolder
+from .identity.tokens import caller, holder, issue_token
 from .mirror import answer_mirror
-from .tokens import caller, holder, issue_token
 from .web import Request, Response, json_response
 
 REGISTRY_SUFFIX = f"azurecr.{cloud.DOMAIN}"

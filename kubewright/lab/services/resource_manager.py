@@ -12,10 +12,10 @@ from .. import cloud
 from ..azure import documents as kinds
 from ..azure.documents import PRIVATE, Document, is_within, references, type_of
 from ..azure.errors import AzureError, not_modelled, refuse_if
+from ..azure.identity.roles import is_allowed
 from ..azure.manager import Finish, ResourceManager
-from ..azure.roles import is_allowed
+from .identity.tokens import caller
 from .run_action import OPERATIONS, RunActions
-from .tokens import caller
 from .web import Request, Response, json_response
 
 # Small, so that a caller that ignores nextLink is found out.

@@ -5,12 +5,12 @@ import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from .. import cloud
+from ..azure.compute.guests import MOST_SCRIPT_BYTES, run_script
+from ..azure.compute.windows import is_windows
 from ..azure.documents import PRIVATE, Document
 from ..azure.errors import AzureError, not_modelled, refuse_if
-from ..azure.guests import MOST_SCRIPT_BYTES, run_script
 from ..azure.handler import Context
 from ..azure.hardware import ACTION_RUN_COMMAND, Script
-from ..azure.windows import is_windows
 from .web import Response, json_response
 
 OPERATIONS = f"/subscriptions/{cloud.SUBSCRIPTION}/providers/Microsoft.Compute/locations/lab/operations"

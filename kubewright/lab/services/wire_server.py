@@ -16,8 +16,8 @@ from xml.sax.saxutils import escape, quoteattr
 from .. import cloud
 from ..azure.documents import Document
 from ..azure.hardware import MANAGED_RUN_COMMAND
+from ..azure.network.topology import port_at
 from ..azure.store import Store
-from ..azure.topology import port_at
 from ..folder import GUEST_FILES
 from .goal_states import GoalState, TenantCertificate
 from .web import Request, Response, json_response

@@ -3,7 +3,7 @@
 import subprocess
 
 from .. import cloud
-from ..azure.topology import Port
+from ..azure.network.topology import Port
 
 _CLASSLESS_ROUTES, _WIRE_SERVER = 121, 245
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from socketserver import BaseServer
 from subprocess import Popen
 
-from .. import cloud, surroundings
-from ..azure.network import vnet_ranges
+from .. import cloud
+from ..azure.network.topology import BalancingRule, Port, balancing_rules, ports
+from ..azure.network.vnets import vnet_ranges
 from ..azure.store import Store
-from ..azure.topology import BalancingRule, Port, balancing_rules, ports
 from ..commands import run
 from ..faults import Faults
+from ..seeds import addresses as outside
 from ..services.dns import start_dns
 from ..services.metadata import answer_metadata
 from ..services.outages import refusal
@@ -54,7 +55,7 @@ class Fabric:
                 *_if_ipv6(f"address add {_UPLINK_END}/64 dev {self._name} nodad"),
             ]
         )
-        own = (_FABRIC_SIDE, cloud.HOST_ADDRESS, cloud.METADATA_ADDRESS, surroundings.PEERED_ADDRESS)
+        own = (_FABRIC_SIDE, cloud.HOST_ADDRESS, cloud.METADATA_ADDRESS, outside.PEERED_ADDRESS)
         setup = ["link set lo up", f"link set {UPLINK} up", *(f"address add {address}/32 dev lo" for address in own)]
         # A machine's own address wins over any route of a route table.
         routing = [
@@ -69,7 +70,7 @@ class Fabric:
             make_router()
             self._servers: list[BaseServer] = [
                 start_dns(store, faults, cloud.HOST_ADDRESS),
-                start_dns(store, faults, surroundings.PEERED_ADDRESS),
+                start_dns(store, faults, outside.PEERED_ADDRESS),
                 start_web_server(
                     cloud.METADATA_ADDRESS,
                     80,
@@ -80,7 +81,7 @@ class Fabric:
                     for port in (80, 32526)
                 ),
             ]
-            proxy = listening_proxy(store, surroundings.PEERED_ADDRESS)
+            proxy = listening_proxy(store, outside.PEERED_ADDRESS)
         # Served from outside the VNet, so that it has the way out that the VNet may lack.
         self._servers.append(serve(proxy))
 

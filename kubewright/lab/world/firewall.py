@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from .. import cloud
-from ..azure.addresses import Network
 from ..azure.documents import Document
-from ..azure.network import AZURE_SERVICE_TAGS, rule_values
-from ..azure.topology import BalancingRule, Port
+from ..azure.network.addresses import Network
+from ..azure.network.topology import BalancingRule, Port
+from ..azure.network.vnets import AZURE_SERVICE_TAGS, rule_values
 
 UPLINK = "uplink"
 _FAMILIES = {4: "ip", 6: "ip6"}

@@ -10,9 +10,9 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..azure.compute.images import os_disk_size
 from ..azure.errors import AzureError
-from ..azure.images import os_disk_size
-from ..azure.topology import Port
+from ..azure.network.topology import Port
 from ..commands import run
 from ..faults import Faults
 from ..processes import first_child

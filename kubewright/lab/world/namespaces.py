@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .. import cloud, surroundings
+from .. import cloud
 from ..commands import run
 from ..errors import LabError
+from ..seeds import addresses as outside
 
 _CLONE_NEWNET = 0x40000000
 _FALLBACK_TUNNELS = ("ipip", "sit", "gre", "gretap", "erspan", "vti", "vti6", "ip6tnl", "ip6gre")
@@ -46,7 +47,7 @@ def furnish_seal() -> None:
     ip(
         [
             "link set lo up",
-            *(f"address add {one} dev lo" for one in (*own, *[surroundings.IPV6_CLIENT_ADDRESS] * HAS_IPV6)),
+            *(f"address add {one} dev lo" for one in (*own, *[outside.IPV6_CLIENT_ADDRESS] * HAS_IPV6)),
         ]
     )
     make_router()

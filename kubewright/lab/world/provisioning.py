@@ -17,7 +17,7 @@ import yaml
 from .. import cloud
 from ..azure.documents import Document, dig
 from ..azure.errors import AzureError
-from ..azure.topology import Port
+from ..azure.network.topology import Port
 from ..folder import GUEST_FILES
 
 PROVISIONED = "var/lib/kubewright-lab-provisioned"

@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..azure import documents as kinds
+from ..azure.compute.guests import size_of
+from ..azure.compute.sizes import is_arm
 from ..azure.documents import PRIVATE, Document, dig, is_within
 from ..azure.errors import AzureError, not_modelled
-from ..azure.guests import is_arm, size_of
 from ..azure.hardware import Outcome, Script
+from ..azure.network.topology import port_of
 from ..azure.store import Store
-from ..azure.topology import port_of
 from ..errors import LabError
 from ..faults import Faults
 from ..folder import LabFolder

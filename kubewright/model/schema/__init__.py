@@ -1,4 +1,4 @@
-"""The fields of the API model that shape a cluster. Every other field of aks-engine is in fate_tables/."""
+"""The fields of the API model that shape a cluster. Every other field of aks-engine is in aks_engine/support_tables/."""
 
 from .hooks import ExtensionProfile, ExtensionUse
 from .images import ImageReference

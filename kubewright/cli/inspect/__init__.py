@@ -1,0 +1,1 @@
+"""The `kubewright status` and `kubewright logs` commands."""

@@ -1,0 +1,114 @@
+"""`kubewright status` and `kubewright logs`."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..messages import CommandError
+
+if TYPE_CHECKING:
+    from azure.mgmt.compute import ComputeManagementClient
+
+    from kubewright.plan.types import Plan
+
+    from .run_command import Member
+
+Stack = Annotated[str | None, typer.Option(metavar="NAME", help="A stack of this project. Needed if it has several.")]
+SubscriptionId = Annotated[
+    str | None, typer.Option(metavar="ID", help="If unset: the stack's, ARM_SUBSCRIPTION_ID, or the Azure CLI's.")
+]
+Nodes = Annotated[list[str] | None, typer.Option("--node", metavar="NAME", help="Only this machine. Repeatable.")]
+Agents = Annotated[int, typer.Option(min=0, help="The most agents to ask, failed ones first. Masters are all asked.")]
+
+
+@dataclass(frozen=True)
+class Target:
+    plan: "Plan"
+    client: "ComputeManagementClient"
+
+
+def inspection_app(find: Callable[[str | None, str | None], Target]) -> typer.Typer:
+    """`find` takes the stack and the subscription that were named."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+    @app.command()
+    def status(
+        stack: Stack = None,
+        subscription: SubscriptionId = None,
+        nodes: Nodes = None,
+        agents: Agents = 20,
+        as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False,
+    ) -> None:
+        """Show each machine's last step, etcd's health, certificate expiry and the newest snapshot. 1 for any fault."""
+        from .health import show_status
+
+        target = find(stack, subscription)
+        raise typer.Exit(
+            not show_status(_chosen(target, nodes, agents), target.plan.operations.backup_minutes, as_json)
+        )
+
+    @app.command()
+    def logs(
+        stack: Stack = None,
+        subscription: SubscriptionId = None,
+        nodes: Nodes = None,
+        agents: Agents = 5,
+        out: Annotated[Path, typer.Option(metavar="FILE", help="A new file.")] = Path("kubewright-logs.tar.gz"),
+        kib: Annotated[int, typer.Option(min=6, max=1024, help="Of each machine, packed. Every 6 take a call.")] = 24,
+    ) -> None:
+        """Gather the ends of the machines' logs, redacted, into one archive. 1 if any machine did not answer."""
+        from .log_bundle import write_bundle
+
+        raise typer.Exit(not write_bundle(_chosen(find(stack, subscription), nodes, agents), out, kib))
+
+    return app
+
+
+def on_azure(stack: str | None, subscription: str | None) -> Target:
+    """From the stack's files, since a first update that failed has left no outputs."""
+    from azure.identity import DefaultAzureCredential
+
+    from kubewright.review import review
+
+    from ..stack_config import SUBSCRIPTION, only_stack, read_stack, required_project
+    from .run_command import compute_client
+
+    project = required_project()
+    found = read_stack(project, stack or only_stack(project))
+    plan = review(found.source, found.location).plan
+    given = subscription or found.config.get(SUBSCRIPTION) or os.environ.get("ARM_SUBSCRIPTION_ID")
+    credential = DefaultAzureCredential(authority=plan.cloud.login)
+    return Target(
+        plan, compute_client(plan.cloud, credential, given if isinstance(given, str) else _usual_subscription())
+    )
+
+
+def _usual_subscription() -> str:
+    if program := shutil.which("az"):
+        command = [program, "account", "show", "--query", "id", "--output", "tsv"]
+        if found := subprocess.run(command, capture_output=True, text=True).stdout.strip():
+            return found
+    raise CommandError("No subscription is known. Give --subscription, or run `az login`.")
+
+
+def _chosen(target: Target, nodes: list[str] | None, most_agents: int) -> list["Member"]:
+    from .run_command import list_members
+
+    members = list_members(target.client, target.plan)
+    if nodes:
+        wanted = {node.lower() for node in nodes}
+        if unknown := wanted - {member.node for member in members}:
+            known = ", ".join(member.node for member in members[:10])
+            raise CommandError(f"There is no machine {min(unknown)}. The first are: {known}.")
+        return [member for member in members if member.node in wanted]
+    count = sum(member.is_master for member in members) + most_agents
+    if left := members[count:]:
+        print(f"{len(left)} more agents are not asked. Raise --agents, or give --node.", file=sys.stderr)
+    return members[:count]

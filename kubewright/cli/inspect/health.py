@@ -1,0 +1,101 @@
+"""What `kubewright status` asks of each machine, and how it shows the answers."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from ..markdown import table
+from .run_command import MachineError, Member, ask_each
+
+_SOON = timedelta(days=30)
+# A run's first scheduled snapshot, or one that a change of leader delays, is not yet a fault.
+_MISSED_SNAPSHOTS = 3
+
+
+@dataclass
+class Health:
+    """Times are in ISO 8601. `outcome` is `done`, `running`, `cut short` or a failure's first line."""
+
+    node: str
+    action: str | None = None
+    step: str | None = None
+    step_time: str | None = None
+    outcome: str | None = None
+    kubelet: str | None = None
+    etcd: str | None = None
+    first_certificate: str | None = None
+    first_expiry: str | None = None
+    snapshot: str | None = None
+    faults: list[str] = field(default_factory=list)
+
+
+def show_status(members: Sequence[Member], backup_minutes: int, as_json: bool) -> bool:
+    """Returns whether all is well."""
+    now = datetime.now(UTC)
+    answers = ask_each(members, lambda member: member.inspect("status", "status")[0])
+    machines = [
+        Health(member.node, faults=[str(answer)])
+        if isinstance(answer, MachineError)
+        else read_health(member.node, answer, now)
+        for member, answer in zip(members, answers, strict=True)
+    ]
+    snapshot = max(filter(None, (machine.snapshot for machine in machines)), default=None)
+    age = now - datetime.fromisoformat(snapshot.partition("-")[0]) if snapshot else None
+    faults = [f"{machine.node}: {fault}" for machine in machines for fault in machine.faults]
+    if age and backup_minutes and age > timedelta(minutes=_MISSED_SNAPSHOTS * backup_minutes + 1):
+        faults.append(f"The newest snapshot is {_span(age)} old, and one is due every {backup_minutes} minutes.")
+    if as_json:
+        newest = {"snapshot": snapshot, "snapshot_age_seconds": age and int(age.total_seconds())}
+        print(json.dumps({"machines": list(map(asdict, machines)), **newest, "faults": faults}, indent=2))
+    else:
+        print(table(("Machine", "Last step", "Kubelet", "etcd", "First expiry"), (_row(m, now) for m in machines)))
+        print(f"\nNewest snapshot: {f'{snapshot}, {_span(age)} old' if age is not None else 'none was found'}")
+        print(*(f"Fault: {fault}" for fault in faults), sep="\n", end="\n" * bool(faults))
+    return not faults
+
+
+def read_health(node: str, answer: str, now: datetime) -> Health:
+    """Each line of a machine's answer is a key and its words."""
+    printable = "".join(character if character.isprintable() or character == "\n" else " " for character in answer)
+    lines = [(key, words.strip()) for key, _, words in (line.partition(" ") for line in printable.split("\n"))]
+    said = dict(lines)
+    health = Health(node, said.get("action"), kubelet=said.get("kubelet"), etcd=said.get("etcd"))
+    health.snapshot = said.get("snapshot") or None
+    if "step" in said:
+        health.step_time, _, health.step = said["step"].partition(" ")
+        ended = said.get("ended", "").partition(" ")[2]
+        health.outcome = "done" if ended == "Done" else ended or ("running" if "busy" in said else "cut short")
+    if ends := sorted(words.split(" ", 1) for key, words in lines if key == "certificate" and " " in words):
+        health.first_expiry, health.first_certificate = ends[0]
+    health.faults = list(_faults(health, now))
+    return health
+
+
+def _faults(health: Health, now: datetime) -> Iterator[str]:
+    if health.outcome is None:
+        yield "No script of kubewright's has run on it."
+    elif health.outcome != "done":
+        yield f"{health.action}, at the step '{health.step}': {health.outcome}"
+    for name, state in (("The kubelet", health.kubelet), ("etcd", health.etcd)):
+        if state == "unhealthy":
+            yield f"{name} is not healthy."
+    if health.first_expiry and datetime.fromisoformat(health.first_expiry) - now < _SOON:
+        yield f"The certificate {health.first_certificate} ends on {health.first_expiry[:10]}."
+
+
+def _row(health: Health, now: datetime) -> tuple[str, ...]:
+    step = "-"
+    if health.step_time and health.outcome:
+        state = "failed" if health.outcome.startswith("Failed") else health.outcome
+        step = f"{health.action} {state}, {_span(now - datetime.fromisoformat(health.step_time))} ago"
+        step += "" if state == "done" else f": {health.step}"
+    expiry = f"{health.first_expiry[:10]} {health.first_certificate}" if health.first_expiry else "-"
+    return health.node, step, health.kubelet or "-", health.etcd or "-", expiry
+
+
+def _span(span: timedelta) -> str:
+    minutes = max(0, int(span.total_seconds() // 60))
+    return (
+        f"{minutes} min" if minutes < 120 else f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // 1440} days"
+    )

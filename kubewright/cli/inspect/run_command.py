@@ -1,0 +1,150 @@
+"""A cluster's machines, reached through Azure's SDK and Run Command. That needs neither SSH nor the API server."""
+
+import atexit
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any, TypeVar
+
+import certifi
+from azure.core.credentials import TokenCredential
+from azure.core.exceptions import AzureError, ResourceNotFoundError
+from azure.mgmt.compute import ComputeManagementClient
+
+from kubewright.plan.types import POOL_TAG, Cloud, Names, Plan
+from kubewright.render.assets import script
+
+from ..messages import CommandError
+
+T = TypeVar("T")
+
+_SIDE_BY_SIDE = 16
+_ANSWER_SECONDS = 300
+_LINUX_ANSWER = re.compile(r"\[stdout\]\n(.*?)\n?\[stderr\]\n(.*)", re.DOTALL)
+
+
+class MachineError(Exception):
+    """One machine cannot be asked. The others still are."""
+
+
+@dataclass(frozen=True)
+class Member:
+    """`state` is `running`, or what is wrong in Azure's view. `start` begins a Run Command, and returns its poller."""
+
+    node: str
+    is_master: bool
+    is_windows: bool
+    state: str
+    has_failed: bool
+    start: Callable[[dict[str, Any]], Any] | None
+
+    def run(self, text: str) -> tuple[str, str]:
+        """Returns the last 4 KB of standard output and of standard error."""
+        if self.state != "running" or self.start is None:
+            raise MachineError(f"The VM is {self.state}.")
+        command = "RunPowerShellScript" if self.is_windows else "RunShellScript"
+        try:
+            poller = self.start({"commandId": command, "script": text.splitlines()})
+            result = poller.result(_ANSWER_SECONDS)
+        except AzureError as error:
+            raise MachineError(_first_line(error)) from None
+        if not poller.done():
+            raise MachineError(f"Its guest agent did not answer in {_ANSWER_SECONDS} seconds.")
+        messages = [status.message or "" for status in result.value or ()]
+        if self.is_windows and len(messages) == 2:
+            return messages[0], messages[1]
+        if streams := _LINUX_ANSWER.search("".join(messages)):
+            return streams[1], streams[2]
+        raise MachineError(f"Its guest agent answered: {''.join(messages)[:200]}")
+
+    def inspect(self, name: str, call: str) -> tuple[str, str]:
+        """Runs a function of scripts/linux/inspect/NAME.sh, or on Windows the one script that there is."""
+        if self.is_windows:
+            return self.run(script("inspect.ps1", "windows"))
+        return self.run(f"#!/bin/bash\nROOT=\n{script('lib/redact.sh')}{script(f'inspect/{name}.sh')}{call}\n")
+
+
+def compute_client(cloud: Cloud, credential: TokenCredential, subscription: str) -> ComputeManagementClient:
+    trusted: dict[str, Any] = {}
+    if cloud.root_certificates:
+        with NamedTemporaryFile("w", suffix=".pem", delete=False) as bundle:
+            bundle.write(f"{Path(certifi.where()).read_text(encoding='utf-8')}\n{cloud.root_certificates}\n")
+        atexit.register(Path(bundle.name).unlink)
+        trusted["connection_verify"] = bundle.name
+    scope = f"{cloud.resource_manager_audience.rstrip('/')}/.default"
+    return ComputeManagementClient(
+        credential, subscription, cloud.resource_manager, credential_scopes=[scope], polling_interval=3, **trusted
+    )
+
+
+def list_members(client: ComputeManagementClient, plan: Plan) -> list[Member]:
+    """Masters first, then whatever Azure knows to be wrong."""
+    names = plan.names
+    try:
+        members = [*_single_vms(client, names), *_instances(client, names.node_group)]
+    except ResourceNotFoundError:
+        cause = f"Azure has no resource group {names.node_group}."
+        raise CommandError(f"{cause} Check the stack and the subscription, or run `pulumi up` first.") from None
+    except AzureError as error:
+        raise CommandError(f"Azure cannot be asked: {_first_line(error)}") from None
+    found = {member.node for member in members}
+    members += [
+        Member(slot.name, True, False, "missing", True, None) for slot in plan.masters.slots if slot.name not in found
+    ]
+    return sorted(members, key=_rank)
+
+
+def _rank(member: Member) -> tuple[int, str]:
+    return 0 if member.is_master else 1 if member.has_failed or member.state != "running" else 2, member.node
+
+
+def ask_each(members: Sequence[Member], question: Callable[[Member], T]) -> list[T | MachineError]:
+    def ask(member: Member) -> T | MachineError:
+        try:
+            return question(member)
+        except MachineError as error:
+            return error
+
+    with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
+        return list(pool.map(ask, members))
+
+
+def _single_vms(client: ComputeManagementClient, names: Names) -> Iterator[Member]:
+    vms, group = client.virtual_machines, names.node_group
+    for listed in vms.list(group):
+        name = str(listed.name)
+        is_master = name.startswith(f"{names.master_prefix}-")
+        if is_master or POOL_TAG in (listed.tags or {}):
+            vm = vms.get(group, name, expand="instanceView")
+            yield _member(vm, is_master, partial(vms.begin_run_command, group, name))
+
+
+def _instances(client: ComputeManagementClient, group: str) -> Iterator[Member]:
+    instances = client.virtual_machine_scale_set_vms
+    for name in (
+        str(each.name) for each in client.virtual_machine_scale_sets.list(group) if POOL_TAG in (each.tags or {})
+    ):
+        for vm in instances.list(group, name, expand="instanceView"):
+            yield _member(vm, False, partial(instances.begin_run_command, group, name, str(vm.instance_id)))
+
+
+def _member(vm: Any, is_master: bool, start: Callable[[dict[str, Any]], Any]) -> Member:
+    profile, view = vm.properties.os_profile, vm.properties.instance_view
+    statuses = [status for part in (view, *(view.extensions or ())) for status in part.statuses or ()] if view else []
+    codes = [str(status.code) for status in statuses]
+    return Member(
+        node=profile.computer_name.lower(),
+        is_master=is_master,
+        is_windows=profile.windows_configuration is not None,
+        state=next((code.partition("/")[2] for code in codes if code.startswith("PowerState/")), "not started"),
+        has_failed=any(code.lower().startswith("provisioningstate/failed") for code in codes),
+        start=start,
+    )
+
+
+def _first_line(error: AzureError) -> str:
+    return str(error.message).partition("\n")[0][:400]

@@ -1,0 +1,206 @@
+"""`kubewright lab`: rehearse a stack on a local Azure."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kubewright.lab.errors import LabError
+from kubewright.lab.progress import say
+
+from ..subnets import Subnets, parse_subnets
+from . import faults
+from .current import current_lab, existing_lab
+from .releases import check_bootable, stock_charts, stock_machines
+from .vault_secret import secret
+
+if TYPE_CHECKING:
+    from kubewright.plan.types import Plan
+
+    from .stack import Rehearsal
+
+app = typer.Typer(
+    help="Rehearse a stack on a local Azure. Its state is in $KUBEWRIGHT_LAB, or .lab.", no_args_is_help=True
+)
+app.add_typer(faults.app, name="fault")
+app.command()(secret)
+
+Model = Annotated[Path | None, typer.Option(metavar="FILE", help="A JSON or YAML API model.")]
+Stack = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A stack of this project. The last choice, or dev, if unset.")
+]
+NoBoot = Annotated[bool, typer.Option("--no-boot", help="Resources only: no machines, and no need for root.")]
+Charts = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Unpacked charts: the cloud provider's, and your own.")
+]
+Words = Annotated[list[str], typer.Argument(metavar="ARGS...")]
+_PASS_THROUGH = {"ignore_unknown_options": True, "allow_interspersed_args": False, "help_option_names": []}
+
+_NEXT_STEPS = """
+Next, try:
+  kubewright lab kubectl get pods --all-namespaces
+  kubewright lab kubectl run hello --image busybox --restart Never --rm --attach -- echo hello
+  kubewright lab exec NODE journalctl --unit kubelet
+  kubewright lab up       after an edit of the model
+  kubewright lab destroy"""
+
+
+@app.command()
+def setup() -> None:
+    """Install Pulumi, and as root on Debian or Ubuntu the tools that boot machines. It is safe to run again."""
+    from kubewright.lab.host_tools import install_pulumi, install_tools
+    from kubewright.lab.seal import why_machines_cannot_boot
+
+    install_pulumi()
+    if obstacle := why_machines_cannot_boot():
+        say(f"{obstacle} The lab will make resources only.")
+    else:
+        install_tools()
+
+
+@app.command()
+def up(
+    model: Model = None,
+    stack: Stack = None,
+    no_boot: NoBoot = False,
+    subnets: Subnets = None,
+    charts: Charts = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Show every step, and every resource.")] = False,
+) -> None:
+    """Run `pulumi up` against the lab. Run it again to apply a changed model."""
+    from kubewright.lab.seal import require_host_support
+
+    lab, rehearsal = current_lab(), _choose(model, stack)
+    plan = _plan(rehearsal, subnets)
+    lab.open()
+    lab.choose_mode(no_boot)
+    if lab.boots:
+        check_bootable(plan)
+        require_host_support()
+    stock_charts(lab, plan, charts)
+    rehearsal.configure(lab, parse_subnets(subnets), charts)
+    if lab.boots:
+        stock_machines(lab, plan)
+    lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
+    if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True, brief=not verbose):
+        raise typer.Exit(1)
+    say(lab.substitutes())
+    if lab.boots:
+        # Only a courtesy: source ranges may shut the lab's own client out.
+        lab.kubectl(["get", "nodes", "--request-timeout=10s"])
+        say(_NEXT_STEPS)
+
+
+@app.command()
+def preview(
+    model: Model = None,
+    stack: Stack = None,
+    no_boot: NoBoot = False,
+    subnets: Subnets = None,
+    expect_no_changes: Annotated[
+        bool, typer.Option("--expect-no-changes", help="Fail if anything would change.")
+    ] = False,
+) -> None:
+    """Run `pulumi preview` against the lab. It boots nothing, and the lab keeps the config of the last `lab up`."""
+    lab, rehearsal = current_lab(), _choose(model, stack)
+    plan = _plan(rehearsal, subnets)
+    lab.open()
+    stock_charts(lab, plan, None)
+    saved = lab.engine.read_config()
+    rehearsal.configure(lab, parse_subnets(subnets), None)
+    try:
+        status = lab.pulumi("preview", *(["--expect-no-changes"] if expect_no_changes else []))
+    finally:
+        if saved:
+            lab.engine.restore_config(saved)
+    raise typer.Exit(bool(status))
+
+
+@app.command("charts")
+def try_real_charts(
+    charts: Annotated[Path, typer.Argument(metavar="DIR", help="The charts, unpacked, each in a folder of its name.")],
+    model: Model = None,
+    stack: Stack = None,
+    subnets: Subnets = None,
+) -> None:
+    """Render each add-on's real chart with Helm, and give it to a real API server as a dry run. It boots nothing."""
+    from .chart_trials import try_charts
+
+    raise typer.Exit(not try_charts(_plan(_choose(model, stack), subnets), charts))
+
+
+@app.command()
+def destroy() -> None:
+    """Run `pulumi destroy`, stop the lab, and remove all that it made."""
+    lab = current_lab()
+    if not lab.exists:
+        say(f"There is no lab in {lab.folder.root}.")
+    elif lab.destroy():
+        raise LabError("`pulumi destroy` failed, as it might on Azure. The lab itself is removed.")
+
+
+@app.command(context_settings=_PASS_THROUGH)
+def pulumi(arguments: Words) -> None:
+    """Run Pulumi in the lab, with the config of the last `lab up`."""
+    raise typer.Exit(bool(existing_lab().pulumi(*arguments)))
+
+
+@app.command(context_settings=_PASS_THROUGH)
+def kubectl(arguments: Words) -> None:
+    """Run kubectl from the lab's internet, with the exported kubeconfig."""
+    raise typer.Exit(existing_lab().kubectl(arguments))
+
+
+@app.command("exec", context_settings=_PASS_THROUGH | {"help_option_names": ["--help"]})
+def execute(node: Annotated[str, typer.Argument(help="The Kubernetes node's name.")], command: Words) -> None:
+    """Run a command as root on a machine."""
+    raise typer.Exit(existing_lab().execute(node, command[command[0] == "--" :]))
+
+
+@app.command(context_settings=_PASS_THROUGH)
+def status(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS...")] = None) -> None:
+    """Run `kubewright status` against the lab."""
+    _inspect("status", *arguments or ())
+
+
+@app.command(context_settings=_PASS_THROUGH)
+def logs(arguments: Annotated[list[str] | None, typer.Argument(metavar="ARGS...")] = None) -> None:
+    """Run `kubewright logs` against the lab."""
+    _inspect("logs", *arguments or ())
+
+
+def _inspect(*arguments: str) -> None:
+    raise typer.Exit(existing_lab().on_internet([sys.executable, "-m", "kubewright.cli.lab.inspection", *arguments]))
+
+
+@app.command()
+def resources() -> None:
+    """Print the live resources as Azure received them, as JSON. Protected values are masked."""
+    print(json.dumps(existing_lab().resources(), indent=2))
+
+
+@app.command()
+def journal() -> None:
+    """Print every write so far, one JSON object a line."""
+    path = existing_lab().folder.journal
+    print(path.read_text(encoding="utf-8") if path.exists() else "", end="")
+
+
+def _choose(model: Path | None, stack: str | None) -> "Rehearsal":
+    from .stack import Rehearsal
+
+    if model and stack:
+        raise typer.BadParameter("Give --model or --stack, not both.")
+    if not model and not stack:
+        last = current_lab().last_choice()
+        model, stack = Path(last["model"]) if last.get("model") else None, last.get("stack")
+    return Rehearsal.of_model(model) if model else Rehearsal.of_stack(stack or "dev")
+
+
+def _plan(rehearsal: "Rehearsal", subnets: list[str] | None) -> "Plan":
+    """Raises ModelError for a bad model, before the lab has made or fetched anything."""
+    from kubewright.review import review, stated_subnets
+
+    return review(rehearsal.source, rehearsal.location, read_vnet=stated_subnets(parse_subnets(subnets))).plan

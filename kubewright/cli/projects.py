@@ -1,0 +1,83 @@
+"""The commands that start a project, and explain it and its changes to other people."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .messages import CommandError, print_problems
+from .subnets import Subnets, parse_subnets
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new project's folder.")],
+    model: Annotated[Path, typer.Option("--from", metavar="MODEL", help="A JSON or YAML API model, old or new.")],
+    kubernetes_version: Annotated[str | None, typer.Option(metavar="V", help="As for migrate.")] = None,
+    location: Annotated[str | None, typer.Option(metavar="REGION", help="The model's, if unset.")] = None,
+) -> None:
+    """Make a Pulumi project from a model: migrated, with versions pinned and no secret in its files."""
+    from kubewright.model.secrets import set_command
+
+    from .init.new_project import new_project
+
+    project = new_project(folder, model, kubernetes_version, location)
+    project.write(folder)
+    for change in project.changes:
+        print(f"changed: {change}", file=sys.stderr)
+    print_problems(project.warnings)
+    steps = ["pulumi stack init dev"]
+    steps += [] if project.has_location else ["pulumi config set azure-native:location REGION"]
+    steps += [*map(set_command, project.secrets), "pulumi preview"]
+    print(f"Wrote {', '.join(project.files)}.\n\nRehearse it, with no Azure account:")
+    print(f"  cd {shlex.quote(str(folder))}\n  kubewright lab up --no-boot\n\nThen, for Azure:")
+    print("\n".join(f"  {step}" for step in steps))
+    if project.secrets:
+        print(f"\nThe secrets were not copied from {model}. Each command asks for one, or reads it from a pipe.")
+
+
+@app.command()
+def explain(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON or YAML API model.")],
+    subnets: Subnets = None,
+    picture: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Also draw the diagram there.")] = None,
+) -> None:
+    """Print a model's machines, its address plan with the headroom, and a diagram, as Markdown."""
+    from kubewright.model.load import ModelSource, read_data
+    from kubewright.model.problems import Problems
+    from kubewright.plan.network.headroom import subnets_of
+    from kubewright.review import OFFLINE_LOCATION, review, stated_subnets
+
+    from .explain.diagram import diagram_of
+    from .explain.svg import as_svg
+    from .explain.text import explain as as_markdown
+
+    if picture and picture.suffix.lower() != ".svg":
+        raise typer.BadParameter("The picture is an SVG file. End its name in .svg.", param_hint="--picture")
+    source, stated = ModelSource(model), parse_subnets(subnets)
+    result = review(source, OFFLINE_LOCATION, read_vnet=stated_subnets(stated))
+    print_problems(result.warnings)
+    placed = subnets_of(result.plan, stated)
+    if picture:
+        try:
+            picture.write_text(as_svg(diagram_of(result.plan, placed)), encoding="utf-8")
+        except OSError as error:
+            raise CommandError(f"--picture {picture}: {error.strerror}. Name a file that can be written.") from None
+    print(as_markdown(result.plan, placed, has_location=bool(read_data(source, Problems()).get("location"))))
+
+
+@app.command()
+def summary(
+    preview: Annotated[
+        Path, typer.Argument(metavar="PREVIEW_JSON", help="The output of `pulumi preview --json`, or - for a pipe.")
+    ],
+) -> None:
+    """Print a preview in the cluster's terms, as Markdown for a pull request."""
+    from .summary.comment import summarise
+    from .summary.preview_file import read_preview
+
+    print(summarise(read_preview(preview)))

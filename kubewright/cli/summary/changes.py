@@ -1,0 +1,170 @@
+"""What the difference between two rosters means for a cluster's pools, quota and data."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pydantic import Field, ValidationError
+
+from kubewright.plan.machines.cores import cores_of
+
+from ..markdown import code, counted
+from ..messages import CommandError
+from .preview_file import Record, State, Step
+
+
+class Masters(Record):
+    size: str = ""
+    count: int = 0
+
+
+class Pool(Record):
+    set: str
+    size: str
+    least: int
+    most: int
+
+    def __str__(self) -> str:
+        return f"{self.nodes} of {code(self.size)}"
+
+    @property
+    def nodes(self) -> str:
+        return f"{self.least:,} to " * (self.least != self.most) + counted(self.most, "node")
+
+
+class Roster(Record):
+    """The defaults are a cluster that does not exist."""
+
+    cluster: str = ""
+    kubernetes: str = ""
+    masters: Masters = Masters()
+    pools: dict[str, Pool] = Field({})
+    restore_epoch: int = 0
+    leaf_generation: int = 0
+    authority_step: int = 0
+    protected: bool = False
+
+    @property
+    def machines(self) -> Counter[str]:
+        """By size, with each pool at its largest."""
+        counts = Counter({self.masters.size: self.masters.count})
+        for pool in self.pools.values():
+            counts[pool.size] += pool.most
+        return +counts
+
+
+@dataclass(frozen=True)
+class RosterChange:
+    old: Roster
+    new: Roster
+
+    @classmethod
+    def of(cls, step: Step) -> list["RosterChange"]:
+        old, new = _roster(step.old_state), _roster(None if step.op == "delete" else step.new_state)
+        if old.cluster and new.cluster and old.cluster != new.cluster:
+            return [cls(Roster(), new), cls(old, Roster())]
+        return [cls(old, new)]
+
+    @property
+    def name(self) -> str:
+        return self.new.cluster or self.old.cluster
+
+    def headlines(self) -> Iterator[str]:
+        old, new = self.old, self.new
+        if not old.cluster:
+            masters = f"{counted(new.masters.count, 'master')} of {code(new.masters.size)}"
+            yield f"A new cluster, {code(new.cluster)}: Kubernetes {code(new.kubernetes)} on {masters}."
+        elif new.cluster:
+            if old.kubernetes != new.kubernetes:
+                yield f"Kubernetes goes from {code(old.kubernetes)} to {code(new.kubernetes)}."
+            if old.masters.size != new.masters.size:
+                yield f"The masters go from {code(old.masters.size)} to {code(new.masters.size)}."
+            if old.leaf_generation != new.leaf_generation:
+                yield "Certificates and their keys are renewed. Export the kubeconfig again afterwards."
+            if old.authority_step != new.authority_step:
+                yield "The rotation of the CAs moves by one stage. Export the kubeconfig again afterwards."
+            if new.protected and not old.protected:
+                yield "Deletion protection is turned on."
+
+    def dangers(self) -> Iterator[str]:
+        old, new = self.old, self.new
+        if not new.cluster:
+            yield f"The cluster {code(old.cluster)} is deleted, with all its data."
+        elif old.cluster:
+            if new.restore_epoch > old.restore_epoch:
+                yield "etcd is restored from a snapshot. Every change to the cluster since then is lost."
+            if old.protected and not new.protected:
+                yield "Deletion protection is turned off."
+            for name in sorted(old.pools.keys() - new.pools.keys()):
+                yield f"The pool {code(name)} is removed, with its {old.pools[name].nodes}."
+
+    def pools(self) -> Iterator[str]:
+        for name in sorted(self.old.pools.keys() | self.new.pools.keys()):
+            old, new = self.old.pools.get(name), self.new.pools.get(name)
+            if old != new:
+                yield f"{code(name)} {_pool_change(old, new, drains=bool(self.new.cluster))}."
+
+    @property
+    def drained(self) -> tuple[int, int]:
+        """The least and the most."""
+        pairs = [(old, self.new.pools.get(name)) for name, old in self.old.pools.items() if self.new.cluster]
+        ranges = [_drained(*pair) for pair in pairs]
+        return sum(least for least, _ in ranges), sum(most for _, most in ranges)
+
+    @property
+    def extra_machines(self) -> Counter[str]:
+        """Beyond today's, by size. Every new set is complete before any node drains."""
+        old, new = self.old, self.new
+        extra = Counter({new.masters.size: new.masters.count})
+        extra.subtract({old.masters.size: old.masters.count})
+        extra = +extra
+        for name, pool in new.pools.items():
+            before = old.pools.get(name)
+            extra[pool.size] += max(0, pool.most - (before.most if before and before.set == pool.set else 0))
+        return +extra
+
+    def cores(self) -> Iterator[str]:
+        extra = self.extra_machines
+        # A resized master gives its old cores back before the next one is touched.
+        resized = min(self.old.masters.count, self.new.masters.count) * (self.old.masters.size != self.new.masters.size)
+        freed = min(_total({self.old.masters.size: resized}), _total({self.new.masters.size: resized}))
+        if _total(extra) == freed and all(map(cores_of, extra)):
+            return
+        bound = "Up to " * any(pool.least != pool.most for pool in self.new.pools.values())
+        yield (
+            f"**{bound}{counted(_total(extra) - freed, 'extra core')}** during the update. "
+            f"The cluster has {_total(self.old.machines):,} before it and {_total(self.new.machines):,} after."
+        )
+        for size, count in sorted(extra.items()):
+            cores = cores_of(size)
+            needed = counted(cores * count, "core") if cores else "not counted, as the name does not give its cores"
+            yield f"{count:,} more of {code(size)}: {needed}."
+
+
+def _roster(state: State | None) -> Roster:
+    try:
+        return Roster.model_validate(state.inputs if state else {})
+    except ValidationError:
+        raise CommandError("Another version of kubewright made this preview. Summarise it with that one.") from None
+
+
+def _total(machines: dict[str, int]) -> int:
+    return sum((cores_of(size) or 0) * count for size, count in machines.items())
+
+
+def _drained(old: Pool, new: Pool | None) -> tuple[int, int]:
+    if not new or new.set != old.set:
+        return old.least, old.most
+    # `retire` takes no node from a pool whose size is the autoscaler's.
+    return (0, 0) if new.least != new.most else (max(0, old.least - new.most), max(0, old.most - new.most))
+
+
+def _pool_change(old: Pool | None, new: Pool | None, *, drains: bool) -> str:
+    if not old:
+        return f"is added: {new}"
+    if not new:
+        return f"is removed: {old}{', drained first' * drains}"
+    if old.set != new.set:
+        return f"**rolls**: it gets {new}, and then drains its {old}"
+    least, most = _drained(old, new)
+    return f"goes from {old.nodes} to {new.nodes}" + f", draining {'up to ' * (least != most)}{most:,}" * bool(most)

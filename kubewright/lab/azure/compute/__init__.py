@@ -1,0 +1,1 @@
+"""The resource types of Microsoft.Compute."""

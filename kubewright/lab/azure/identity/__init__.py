@@ -1,0 +1,1 @@
+"""Applications, roles and Key Vault."""

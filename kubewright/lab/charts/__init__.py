@@ -1,0 +1,1 @@
+"""Tries real charts against a real API server."""

@@ -1,0 +1,1 @@
+"""Sign-in, tokens, keys and the CA of the endpoints."""

@@ -1,0 +1,76 @@
+"""What becomes of the aks-engine fields and values that the schema does not hold."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from typing import Literal
+
+import yaml
+
+Verdict = Literal["honoured", "translated", "ignored", "dead", "unsupported"]
+
+# The fates of list items, which addon_checks.py applies.
+BY_NAME = ("addon.", "component.")
+
+_PREFIXES = {
+    "O": ("properties.orchestratorProfile",),
+    "K": ("properties.orchestratorProfile.kubernetesConfig",),
+    "M": ("properties.masterProfile",),
+    "A": ("properties.agentPoolProfiles[]",),
+    "R": ("properties.masterProfile", "properties.agentPoolProfiles[]"),
+    "E": ("properties.customCloudProfile.environment",),
+    "P": ("properties",),
+}
+
+
+@dataclass(frozen=True)
+class Fate:
+    reason: str
+    otherwise: Verdict
+    fix: str = ""
+    accepts: tuple[str, ...] = ()
+    translates: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+    successor: str = ""
+    renames: tuple[tuple[str, str], ...] = ()
+    kept: str = ""
+
+    def successor_of(self, value: object) -> str:
+        """Blank where the default is the successor."""
+        return dict(self.renames).get(str(value).lower(), self.successor)
+
+    def quotable(self, value: object) -> object:
+        """Where every value has the same fate there is no need to quote one, and it might be a secret."""
+        return value if self.accepts or self.translates or self.values or self.renames else None
+
+    def verdict(self, value: object) -> Verdict:
+        def among(values: tuple[str, ...]) -> bool:
+            return str(value).lower() in [listed.lower() for listed in values]
+
+        if value in ({}, []) or among(self.accepts):
+            return "honoured"
+        if among((*self.translates, *dict(self.renames))):
+            return "translated"
+        return self.otherwise if not self.values or among(self.values) else "honoured"
+
+
+@cache
+def load_fates() -> dict[str, Fate]:
+    tables = sorted(resources.files(__package__).joinpath("support_tables").iterdir(), key=str)
+    text = "\n".join(table.read_text(encoding="utf-8") for table in tables)
+    fates = {}
+    for entry in yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+        paths = entry.pop("paths")
+        entry.update({key: tuple(value) for key, value in entry.items() if isinstance(value, list)})
+        entry["renames"] = tuple(entry.get("renames", {}).items())
+        for path in paths:
+            head, _, rest = path.partition(".")
+            for full in [f"{prefix}.{rest}" for prefix in _PREFIXES[head]] if head in _PREFIXES else [path]:
+                fates[full] = Fate(**entry)
+    return fates
+
+
+def addon_fates(kind: str = "addon") -> dict[str, Fate]:
+    """By the name of an add-on, or of a component."""
+    steps = ((path.split("."), fate) for path, fate in load_fates().items())
+    return {path[1]: fate for path, fate in steps if path[0] == kind and len(path) == 2}

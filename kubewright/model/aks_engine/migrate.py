@@ -1,0 +1,70 @@
+"""Rewrites an old model in today's form. What has no safe successor is left for `check` to refuse."""
+
+from typing import Any
+
+from ..checks.addons import migrate_addons
+from ..checks.hooks import migrate_extensions
+from ..checks.identity import migrate_identity
+from ..checks.windows import migrate_windows
+from ..flags import COMPONENTS, FlagJudge
+from ..problems import KUBERNETES, MASTERS, ORCHESTRATOR, POOLS, KeyPath, Problems
+from .field_support import Fate, Verdict
+from .filter_fields import filter_by_fate
+
+
+def migrate(data: dict[str, Any], version: str | None, changes: Problems) -> dict[str, Any]:
+    """`data` is normalised. Each change is added to `changes` as a warning. Without a version, flags are left too."""
+
+    def keeps(path: KeyPath, value: Any, fate: Fate, verdict: Verdict) -> bool:
+        if verdict not in ("translated", "ignored") or fate.kept:
+            return True
+        outcome = f"Set to {successor}" if (successor := fate.successor_of(value)) else "Removed"
+        changes.warn(path, f"{outcome}. {fate.reason}", "", fate.quotable(value))
+        return False
+
+    model: dict[str, Any] = filter_by_fate(data, keeps)
+    if not isinstance(model.get("properties"), dict):
+        return model
+    for migrate_part in (migrate_extensions, migrate_windows, migrate_addons, migrate_identity):
+        migrate_part(model, changes)
+    if version:
+        _pin_version(_section(model, ORCHESTRATOR), version, changes)
+        pools = [(*POOLS, index) for index in range(len(model["properties"].get("agentPoolProfiles", ())))]
+        for path in (KUBERNETES, *((*role, "kubernetesConfig") for role in (MASTERS, *pools))):
+            _migrate_flags(_find(model, path), path, version.rpartition(".")[0], changes)
+    return model
+
+
+def _pin_version(profile: dict[str, Any], version: str, changes: Problems) -> None:
+    if release := profile.pop("orchestratorRelease", None):
+        changes.warn((*ORCHESTRATOR, "orchestratorRelease"), "Removed, for orchestratorVersion.", "", release)
+    if (old := profile.get("orchestratorVersion")) != version:
+        profile["orchestratorVersion"] = version
+        changes.warn((*ORCHESTRATOR, "orchestratorVersion"), f"Set to {version}.", "", old)
+
+
+def _migrate_flags(config: dict[str, Any], path: KeyPath, minor: str, changes: Problems) -> None:
+    for key in filter(config.__contains__, COMPONENTS):
+        flags = config[key]
+        for flag, value in list(flags.items()):
+            found = Problems()
+            ruling = FlagJudge((*path, key), minor, found).rule_on(flag, value)
+            wanted = {f"--{ruling[0]}": ruling[1]} if ruling else {}
+            clashes = any(name != flag and name in flags for name in wanted)
+            if list(found) and wanted != {flag: value} and not clashes and not found.failed((*path, key, flag)):
+                del flags[flag]
+                flags.update(wanted)
+                for problem in found:
+                    changes.warn(problem.path, problem.cause, "", problem.value and problem.value.strip('"'))
+
+
+def _section(model: dict[str, Any], path: KeyPath) -> dict[str, Any]:
+    for step in path:
+        model = model.setdefault(str(step), {})
+    return model
+
+
+def _find(model: Any, path: KeyPath) -> dict[str, Any]:
+    for step in path:
+        model = model[step] if isinstance(step, int) else model.get(step, {})
+    return dict(model)

@@ -1,0 +1,1 @@
+"""Reads a model from files and stack config into plain data."""

@@ -1,0 +1,1 @@
+"""Plans add-ons, and changes to the pods of the control plane."""

@@ -1,0 +1,49 @@
+"""Where an add-on's chart and images come from."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from kubewright.model.problems import KeyPath, Problems
+from kubewright.model.schema import addons as schema
+
+from ..catalog import catalog
+from ..software import mirrored
+from .types import Chart
+
+
+def plan_chart(
+    name: str, usual: Mapping[str, Any], given: schema.Chart, path: KeyPath, mirror: str | None, problems: Problems
+) -> Chart:
+    """`usual` is the catalog's entry, and is empty for a chart of the user's own."""
+    if given.version and given.url:
+        problems.error((*path, "version"), "url and sha256 already say what to fetch.", "Remove it.", given.version)
+    version = given.version or usual.get("version")
+    url = given.url or usual["url"].format(version=version)
+    is_usual = not given.url and version == usual["version"]
+    sha256 = (given.sha256 or (usual.get("sha256", "") if is_usual else "")).lower()
+    checksums = "" if sha256 or given.url else usual.get("checksums", "").format(version=version)
+    if not sha256 and not checksums:
+        fix = "Give its archive's SHA-256 digest, which is in its repository's index.yaml."
+        problems.error((*path, "sha256"), "Nothing else can verify this chart.", fix)
+    if url.startswith("oci://"):
+        url = _blob_url(url, sha256)
+    return Chart(
+        usual.get("chart", name), _mirrored(url, mirror), sha256, checksums and _mirrored(checksums, mirror), is_usual
+    )
+
+
+def image_prefixes(microsoft_registry: str) -> dict[str, str]:
+    usual = catalog()["images"]["microsoftRegistry"]
+    return {} if microsoft_registry == usual else {f"{usual}/": f"{microsoft_registry}/"}
+
+
+def _blob_url(reference: str, sha256: str) -> str:
+    """A registry keeps a chart's archive under its digest, so no tag is needed, and none that moves can break it."""
+    host, _, repository = reference.removeprefix("oci://").partition("/")
+    host = "registry-1.docker.io" if host == "docker.io" else host
+    return f"https://{host}/v2/{repository.partition(':')[0]}/blobs/sha256:{sha256}"
+
+
+def _mirrored(url: str, mirror: str | None) -> str:
+    is_on_mirror = mirror and url.startswith(f"{mirror.rstrip('/')}/")
+    return url if is_on_mirror or not url.startswith("https://") else mirrored(url, mirror)

@@ -1,0 +1,1 @@
+"""Plans identities, certificates, sign-in and encryption."""

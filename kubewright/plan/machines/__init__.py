@@ -1,0 +1,1 @@
+"""Plans masters, pools and the jumpbox."""

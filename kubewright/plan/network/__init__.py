@@ -1,0 +1,1 @@
+"""Plans addresses, the VNet, the pod network, egress and security rules."""

@@ -1,0 +1,1 @@
+"""Plans Windows pools."""

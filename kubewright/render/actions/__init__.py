@@ -1,0 +1,1 @@
+"""The bundle of each action that runs on a machine."""

@@ -1,0 +1,40 @@
+"""The bundles that run before any master changes, and the services that run between updates."""
+
+from kubewright.plan.types import Plan
+
+from ..assets import address_text, template
+from ..bundles import Bundle, azure_document, etcd_document, machine_document, make_bundle
+
+# For a bundle of one's own. kubewright's bundles hold only what they call.
+ETCD_LIBRARIES = (
+    "runtime",
+    "images",
+    "metadata",
+    "azure",
+    "etcd",
+    "control_plane",
+    "static_pods",
+    "snapshots",
+    "trust",
+)
+
+
+def preflight_bundle(plan: Plan, *, restarting: frozenset[int] | None, upgrades: bool) -> Bundle:
+    """`restarting` has the slots that change first, and so need not be healthy. It is None if no VM restarts."""
+    document = _document(plan) | {"restarts": restarting is not None, "upgrades": upgrades}
+    first = sorted({*plan.operations.repair, *(restarting or ())})
+    document["exempt"] = [address_text(plan.masters.slots[index].address) for index in first]
+    return make_bundle("preflight", (), plan, plan.masters.machine, document, {})
+
+
+def rescue_bundle(plan: Plan) -> Bundle:
+    return make_bundle("rescue", (), plan, plan.masters.machine, _document(plan), {})
+
+
+def maintenance_files() -> dict[str, str]:
+    units = ("kubewright-maintain.service", "kubewright-maintain.timer", "kubewright-approve.service")
+    return {f"/etc/systemd/system/{name}": template(name) for name in units}
+
+
+def _document(plan: Plan) -> dict[str, object]:
+    return machine_document(plan, plan.masters.machine) | azure_document(plan) | etcd_document(plan)

@@ -1,0 +1,46 @@
+"""The bundle that sizes the pools, empties the old ones, installs what needs agents, and checks every node."""
+
+from dataclasses import asdict
+
+from kubewright.plan.addons.types import Stage
+from kubewright.plan.catalog import catalog
+from kubewright.plan.types import POOL_TAG, Plan, Pool
+
+from ..addons.autoscaler import template_tags
+from ..addons.releases import release_files, release_list
+from ..bundles import Bundle, azure_document, make_bundle, master_list
+from ..windows.workloads import windows_join_seconds, windows_manifest
+
+_VM_BOOT_SECONDS = 300
+_STAGES: tuple[Stage, ...] = ("scaling", "workloads")
+
+
+def retire_bundle(plan: Plan) -> Bundle:
+    join_seconds = plan.bootstrap_seconds + _VM_BOOT_SECONDS + windows_join_seconds(plan)
+    usual = (catalog()["addons"].get(release.addon, {}) for release in plan.addons.releases)
+    document = azure_document(plan) | {
+        "masters": master_list(plan),
+        "pools": [_pool(plan, pool) for pool in plan.pools],
+        "authorityStep": plan.operations.authority_step,
+        "poolTag": POOL_TAG,
+        "joinSeconds": join_seconds,
+        "drainSeconds": plan.drain_seconds,
+        "releases": release_list(plan, _STAGES),
+        "operatedNamespaces": [entry["operatedNamespace"] for entry in usual if "operatedNamespace" in entry],
+    }
+    extra_seconds = plan.bootstrap_seconds + join_seconds + plan.drain_seconds
+    files = release_files(plan, _STAGES) | windows_manifest(plan)
+    return make_bundle("retire", (), plan, plan.masters.machine, document, files, extra_seconds)
+
+
+def _pool(plan: Plan, pool: Pool) -> dict[str, object]:
+    limits = plan.addons.limits.get(pool.name)
+    return {
+        "name": pool.name,
+        "set": pool.set_name,
+        "vms": pool.vm_names,
+        "count": pool.count,
+        "limits": limits and asdict(limits),
+        "labels": pool.api_labels,
+        "tags": {**pool.machine.tags, **(template_tags(pool) if limits else {})},
+    }

@@ -1,0 +1,1 @@
+"""The values and patches of the add-ons' charts."""

@@ -1,0 +1,1 @@
+"""Kubeconfigs, tokens, and the files for sign-in and encryption."""

@@ -1,0 +1,1 @@
+"""The configuration of the pod network and of the cloud controller."""

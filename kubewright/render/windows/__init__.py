@@ -1,0 +1,1 @@
+"""What Windows machines receive, and what the cluster runs for them."""
