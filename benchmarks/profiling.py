@@ -43,7 +43,7 @@ def _activity(frame: FrameType | None) -> str:
     if any(code.co_name == "exec_module" for code in stack):
         module = next(code.co_filename for code in stack if code.co_name == "<module>")
         is_own = "/kubewright/" in module or "/components/" in module
-        usual = "Importing kubewright" if is_own else "Importing other libraries"
-        return next((name for part, name in _IMPORTS.items() if part in module), usual)
+        default = "Importing kubewright" if is_own else "Importing other libraries"
+        return next((name for part, name in _IMPORTS.items() if part in module), default)
     names = (name for code in stack for part, name in _WORK.items() if part in code.co_filename)
     return next(names, "Other")

@@ -11,15 +11,15 @@ from kubewright.render.actions.join import join_bundle
 from kubewright.render.delivery import join_secrets
 from kubewright.render.windows.bundle import windows_bundle, windows_secrets
 
+from .base import ClusterComponent
 from .live import LiveCluster
 from .nics import Nics
-from .part import Part
 from .scale_set import ScaleSet
 from .vm_pool import VmPool
 from .windows import WindowsSystem
 
 
-class AgentPool(Part):
+class AgentPool(ClusterComponent):
     type_token = "kubewright:index:AgentPool"
 
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, pool: Pool) -> None:
@@ -31,7 +31,7 @@ class AgentPool(Part):
     def create_machines(
         self,
         live: LiveCluster,
-        located: pulumi.Output[Plan],
+        with_addresses: pulumi.Output[Plan],
         node_group: pulumi.Input[str],
         nics: Nics,
         ca_certificate: pulumi.Output[str],
@@ -46,12 +46,12 @@ class AgentPool(Part):
         if windows := pool.machine.windows:
             system = WindowsSystem(self._prefix, self._plan, self, pool, windows)
             # The CA is public, and would take most of the extension's command.
-            bundle = pulumi.Output.all(located, ca_certificate).apply(
+            bundle = pulumi.Output.all(with_addresses, ca_certificate).apply(
                 lambda given: windows_bundle(given[0], pool, given[1])
             )
             secrets = self.token_secret.apply(lambda token: windows_secrets(pool, token))
         else:
-            bundle = located.apply(lambda plan: join_bundle(plan, pool))
+            bundle = with_addresses.apply(lambda plan: join_bundle(plan, pool))
             secrets = pulumi.Output.all(ca_certificate, self.token_secret).apply(
                 lambda given: join_secrets(self._plan, pool, *given)
             )

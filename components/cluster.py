@@ -22,19 +22,19 @@ from kubewright.review import review
 
 from .agent_pool import AgentPool
 from .aliases import without_dated_aliases
-from .anchor import Anchor
 from .existing_network import read_vnet
 from .identity import Identity
 from .jumpbox import Jumpbox
 from .live import LiveCluster
 from .load_balancer import LoadBalancers
 from .masters import Masters
+from .name_guard import NameGuard
 from .network import Network
 from .nics import Nics
+from .overview import Overview
 from .pki import Pki
-from .roster import Roster
 from .state import State
-from .step import Step, any_running_seat
+from .step import Step, any_running_target
 from .vault_reader import vault_reader
 
 
@@ -95,11 +95,11 @@ class Cluster(pulumi.ComponentResource):
         return result.plan
 
     def _build(self, name: str, plan: Plan, live: LiveCluster) -> None:
-        anchor = Anchor(f"{name}-anchor", plan, self)
-        state = State(f"{name}-state", plan, self, anchor=anchor)
-        network = Network(f"{name}-network", plan, self, anchor=anchor)
+        name_guard = NameGuard(f"{name}-anchor", plan, self)
+        state = State(f"{name}-state", plan, self, name_guard=name_guard)
+        network = Network(f"{name}-network", plan, self, name_guard=name_guard)
         # Deleted before the subnets, so that Azure first sweeps up the load balancers that Kubernetes put in them.
-        node_group = anchor.group(
+        node_group = name_guard.group(
             f"{name}-nodes",
             plan.names.node_group,
             pulumi.ResourceOptions(parent=self, depends_on=network.ready),
@@ -134,13 +134,13 @@ class Cluster(pulumi.ComponentResource):
         addons: pulumi.Output[Mapping[str, object]] = pki.salt.apply(
             lambda salt: {"addons": addon_secrets(plan), "salt": salt}
         )
-        admit_seat = any_running_seat(live, plan, "admit")
+        admit_target = any_running_target(live, plan, "admit")
         admit = Step(
             f"{name}-admit",
             plan,
             self,
-            seat=admit_seat,
-            bundle=masters.located.apply(admit_bundle),
+            target=admit_target,
+            bundle=masters.with_addresses.apply(admit_bundle),
             after=masters.ready,
             triggers=[step.fingerprint for _, step in sorted(masters.steps.items())],
             secrets=pulumi.Output.all(tokens, addons).apply(
@@ -150,25 +150,25 @@ class Cluster(pulumi.ComponentResource):
         joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
         for pool in pools:
             joined |= pool.create_machines(
-                live, masters.located, node_group.name, nics, pki.ca_certificate, admit.command
+                live, masters.with_addresses, node_group.name, nics, pki.ca_certificate, admit.command
             )
         # An update must not succeed while a master is stopped, even if nothing else has changed.
-        retire_seat = any_running_seat(live, plan, "retire", again=any(map(live.is_stopped, plan.masters.slots)))
+        retire_target = any_running_target(live, plan, "retire", again=any(map(live.is_stopped, plan.masters.slots)))
         retire = Step(
             f"{name}-retire",
             plan,
             self,
-            seat=retire_seat,
-            bundle=masters.located.apply(retire_bundle),
+            target=retire_target,
+            bundle=masters.with_addresses.apply(retire_bundle),
             after=[admit.command, *joined],
             triggers=[admit.fingerprint, *joined.values()],
             secrets=addons,
         )
         state.write_record(
-            {"admit": admit_seat.term, "retire": retire_seat.term, **masters.terms}, after=retire.command
+            {"admit": admit_target.move, "retire": retire_target.move, **masters.moves}, after=retire.command
         )
-        Roster(plan, self, after=retire.command)
-        self._set_outputs(plan, masters.located, pki, network)
+        Overview(plan, self, after=retire.command)
+        self._set_outputs(plan, masters.with_addresses, pki, network)
         self.outputs |= identity.outputs
         if plan.jumpbox:
             self.outputs["jumpboxAddress"] = Jumpbox(
@@ -183,16 +183,16 @@ class Cluster(pulumi.ComponentResource):
                 kubeconfig=self.kubeconfig,
             ).address
 
-    def _set_outputs(self, plan: Plan, located: pulumi.Output[Plan], pki: Pki, network: Network) -> None:
+    def _set_outputs(self, plan: Plan, with_addresses: pulumi.Output[Plan], pki: Pki, network: Network) -> None:
         names, admin = plan.names, pki.administrator
-        credentials = pulumi.Output.all(located, pki.ca_certificate, admin.certificate, admin.key)
+        credentials = pulumi.Output.all(with_addresses, pki.ca_certificate, admin.certificate, admin.key)
         self.kubeconfig = pulumi.Output.secret(credentials.apply(lambda given: admin_kubeconfig(*given)))
         self.outputs = {
             "kubeconfig": self.kubeconfig,
-            "apiServerUrl": located.apply(lambda real: real.api_url),
+            "apiServerUrl": with_addresses.apply(lambda real: real.api_url),
             "kubernetesVersion": plan.software.kubernetes,
             "resourceGroups": {"state": names.state_group, "network": names.network_group, "nodes": names.node_group},
-            "masterAddresses": located.apply(
+            "masterAddresses": with_addresses.apply(
                 lambda real: {slot.name: str(slot.address) for slot in real.masters.slots}
             ),
             "snapshotsUrl": f"{plan.etcd_container_url}/snapshots/",

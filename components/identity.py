@@ -12,12 +12,12 @@ from kubewright.plan.names import digest
 from kubewright.plan.types import Plan, Slot, group_and_name
 from kubewright.render.network.cloud_provider import AZURE_JSON, azure_json
 
+from .base import ClusterComponent
 from .kms import KmsKey
 from .live import unless_missing
 from .load_balancer import LoadBalancers
 from .machine_identity import machine_vaults
 from .network import Network
-from .part import Part
 from .state import State
 
 _ACR_PULL = "7f951dda-4ed3-4680-a7ca-43fe172d538d"
@@ -42,7 +42,7 @@ class _Holder:
     principal_id: pulumi.Input[str]
 
 
-class Identity(Part):
+class Identity(ClusterComponent):
     """`attached` is what a master's VM gets, `files` what it gets in secret, and `ready` what its steps wait for."""
 
     type_token = "kubewright:index:Identity"

@@ -15,7 +15,7 @@ from .network import Network
 from .nics import Nics
 from .observed_vm import observed_vm
 from .single_vms import SingleVms
-from .step import Step, own_seat
+from .step import Step, own_target
 
 
 class Jumpbox(SingleVms):
@@ -48,7 +48,7 @@ class Jumpbox(SingleVms):
             self._named("equip"),
             plan,
             self,
-            seat=own_seat(live, jumpbox.name, "equip"),
+            target=own_target(live, jumpbox.name, "equip"),
             bundle=pulumi.Output.from_input(jumpbox_bundle(plan, jumpbox)),
             after=[vm],
             triggers=[vm.vm_id],

@@ -8,7 +8,7 @@ from kubewright.plan.identity.types import Kms
 from kubewright.plan.types import Plan
 from kubewright.render.identity.encryption import VaultKey, kms_files
 
-from .part import Part
+from .base import ClusterComponent
 from .state import State
 
 # The SDK's Vault and Key use 2024-11-01, which Azure retires on 2027-02-27. A generic resource and a
@@ -17,7 +17,7 @@ _API_VERSION = "2026-02-01"
 _KEY = "secrets"
 
 
-class KmsKey(Part):
+class KmsKey(ClusterComponent):
     type_token = "kubewright:index:KmsKey"
 
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, kms: Kms, state: State) -> None:

@@ -12,14 +12,14 @@ from pulumi_azure_native import network
 from kubewright.plan.types import API_PORT, PUBLIC_API_PORT, SSH_PORTS, Plan
 
 from .addressing import allocation, real_address
+from .base import ClusterComponent
 from .live import LiveCluster
 from .network import Network
-from .part import Part
 
 _POOL = "masters"
 
 
-class LoadBalancers(Part):
+class LoadBalancers(ClusterComponent):
     type_token = "kubewright:index:LoadBalancers"
 
     def __init__(

@@ -24,7 +24,7 @@ from .pki import Pki
 from .safeguards import Preflight
 from .single_vms import SingleVms
 from .state import State
-from .step import Step, own_seat
+from .step import Step, own_target
 from .volumes import volumes_of
 
 
@@ -56,8 +56,8 @@ class Masters(SingleVms):
             real_address(slot.address, partial(live.nic_address, slot), own_nics[slot.index].ip_configurations)
             for slot in slots
         ]
-        self.located = pulumi.Output.all(balancers.internal_address, *addresses).apply(
-            lambda given: plan.located(given[0], given[1:])
+        self.with_addresses = pulumi.Output.all(balancers.internal_address, *addresses).apply(
+            lambda given: plan.with_addresses(given[0], given[1:])
         )
         self._live, self._state, self._identity, self._vm_settings = live, state, identity, shared
         self._nics, self._slot_settings = own_nics, slot_digest(plan)
@@ -69,7 +69,7 @@ class Masters(SingleVms):
             for slot, address in zip(slots, addresses, strict=True)
         ]
         self.steps: dict[int, Step] = {}
-        self.terms: dict[str, int] = {}
+        self.moves: dict[str, int] = {}
         self.ready = self._roll()
         self.register_outputs({})
 
@@ -83,15 +83,15 @@ class Masters(SingleVms):
         lost = [slot for slot in plan.masters.slots[:known] if live.vms[slot.name] is None]
         previous = [*first, *(self._slot(slot, first, first) for slot in lost)]
         if preflight.is_needed:
-            previous.append(preflight.declare(self._named("preflight"), self, self.located, list(previous)))
+            previous.append(preflight.declare(self._named("preflight"), self, self.with_addresses, list(previous)))
         for slot in (slot for slot in plan.roll_order if slot not in lost):
             # With nothing to lose yet, the VMs are created side by side and only their joins wait for each other.
             previous = [self._slot(slot, previous if live.may_exist else [], previous)]
         previous += [self._rescue(slot, list(previous)) for slot in rescued if not live.is_running(slot)]
         if preflight.is_declared:
-            self.terms["preflight"] = preflight.seat.term
+            self.moves["preflight"] = preflight.target.move
             if not preflight.is_needed:
-                previous = [preflight.declare(self._named("preflight"), self, self.located, previous)]
+                previous = [preflight.declare(self._named("preflight"), self, self.with_addresses, previous)]
         return previous
 
     def _slot(self, slot: Slot, gate: list[pulumi.Resource], previous: list[pulumi.Resource]) -> pulumi.Resource:
@@ -104,8 +104,8 @@ class Masters(SingleVms):
             self._named(f"converge-{slot.index}"),
             self._plan,
             self,
-            seat=own_seat(self._live, slot.name, "converge"),
-            bundle=self.located.apply(partial(_converge_bundle, slot.index)),
+            target=own_target(self._live, slot.name, "converge"),
+            bundle=self.with_addresses.apply(partial(_converge_bundle, slot.index)),
             after=[vm, *previous, *self._identity.ready],
             triggers=[self._slot_settings, vm.vm_id],
             secrets=self._secrets[slot.index],
@@ -117,8 +117,8 @@ class Masters(SingleVms):
             self._named(f"rescue-{slot.index}"),
             self._plan,
             self,
-            seat=own_seat(self._live, slot.name, "rescue", ordered=False),
-            bundle=self.located.apply(rescue_bundle),
+            target=own_target(self._live, slot.name, "rescue", ordered=False),
+            bundle=self.with_addresses.apply(rescue_bundle),
             after=[*after, *self._identity.ready],
             secrets=self._secrets[slot.index],
         ).command

@@ -1,4 +1,4 @@
-"""The VNet, its subnets, their filters and routes, and the way out.
+"""The VNet, its subnets, their filters and routes, and the egress.
 
 The cloud controller adds rules and routes. They survive because the parents' inline lists are left unset.
 """
@@ -14,19 +14,19 @@ from kubewright.plan.network.security_rules import Rule, security_rules
 from kubewright.plan.network.types import OwnVnet
 from kubewright.plan.types import Plan, Pool
 
-from .anchor import Anchor
-from .part import Part
+from .base import ClusterComponent
+from .name_guard import NameGuard
 
 
-class Network(Part):
+class Network(ClusterComponent):
     """`ready` is what must exist before any machine does. In an existing VNet the security group goes on the NICs."""
 
     type_token = "kubewright:index:Network"
 
-    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, anchor: Anchor) -> None:
+    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, name_guard: NameGuard) -> None:
         super().__init__(name, plan, parent)
         names, vnet, egress = plan.names, plan.vnet, plan.egress
-        self.group = anchor.group(name, names.network_group, self._options())
+        self.group = name_guard.group(name, names.network_group, self._options())
         self.security_group = network.NetworkSecurityGroup(
             name,
             network_security_group_name=names.security_group,

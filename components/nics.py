@@ -56,11 +56,11 @@ class Nics:
             name="public", sku=compute.PublicIPAddressSkuArgs(name=compute.PublicIPAddressSkuName.STANDARD)
         )
         addresses = [
-            address("primary", [*machine.backend_pools, *self._way_out(4)], public_ip_address_configuration=public),
+            address("primary", [*machine.backend_pools, *self._egress(4)], public_ip_address_configuration=public),
             *(address(f"pod-{index}", []) for index in range(1, machine.addresses)),
         ]
         if self._has_ipv6:
-            addresses.append(address("ipv6", self._way_out(6), private_ip_address_version=compute.IPVersion.I_PV6))
+            addresses.append(address("ipv6", self._egress(6), private_ip_address_version=compute.IPVersion.I_PV6))
         nic = compute.VirtualMachineScaleSetNetworkConfigurationArgs(
             name="primary",
             primary=True,
@@ -93,13 +93,13 @@ class Nics:
                 **settings,
             )
 
-        addresses = [address("primary", [*backend_pools, *self._way_out(4)], **primary)]
+        addresses = [address("primary", [*backend_pools, *self._egress(4)], **primary)]
         for index in range(1, machine.addresses):
             addresses.append(
                 address(f"pod-{index}", [], **allocation(first_pod_address and first_pod_address + index - 1))
             )
         if self._has_ipv6:
-            addresses.append(address("ipv6", self._way_out(6), private_ip_address_version=network.IPVersion.I_PV6))
+            addresses.append(address("ipv6", self._egress(6), private_ip_address_version=network.IPVersion.I_PV6))
         group, servers = self._network.nic_security_group, self._dns_servers
         return {
             "ip_configurations": addresses,
@@ -109,5 +109,5 @@ class Nics:
             "enable_accelerated_networking": machine.accelerated_networking,
         }
 
-    def _way_out(self, family: int) -> list[Any]:
+    def _egress(self, family: int) -> list[Any]:
         return [pool for version, pool in self._balancers.outbound_pool_ids.items() if version == family]

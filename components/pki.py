@@ -15,7 +15,7 @@ from kubewright.plan.types import Plan, Slot
 from kubewright.render.identity.encryption import ENCRYPTION_CONFIG, encryption_config
 from kubewright.render.machines.kubeadm import SIGNING_CERTIFICATE
 
-from .part import Part
+from .base import ClusterComponent
 
 _PKI = "/etc/kubernetes/pki"
 
@@ -27,7 +27,7 @@ class KeyPair:
     expires: pulumi.Output[str]
 
 
-class Pki(Part):
+class Pki(ClusterComponent):
     type_token = "kubewright:index:Pki"
 
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:

@@ -8,7 +8,7 @@ from kubewright.plan.types import Plan
 from kubewright.render.actions.preflight_and_rescue import preflight_bundle
 
 from .live import LiveCluster
-from .step import Step, any_running_seat
+from .step import Step, any_running_target
 from .volumes import will_restart
 
 
@@ -29,15 +29,17 @@ class Preflight:
             record and record["epoch"] == plan.operations.epoch and any(map(live.is_running, plan.masters.slots))
         )
         self.is_needed = bool(is_serving and (restarting or self._upgrades))
-        self.seat = any_running_seat(live, plan, "preflight", again=self.is_needed, early=self.is_needed, ordered=False)
-        last = live.last_run(self.seat.vm, self.seat.name, ordered=False)
+        self.target = any_running_target(
+            live, plan, "preflight", again=self.is_needed, early=self.is_needed, ordered=False
+        )
+        last = live.last_run(self.target.vm, self.target.name, ordered=False)
         self.is_declared = self.is_needed or bool(last or (record and "preflight" in record["terms"]))
         self._is_settled = not self.is_needed and (last is None or last.succeeded)
 
     def declare(
-        self, name: str, parent: pulumi.Resource, located: pulumi.Output[Plan], after: list[pulumi.Resource]
+        self, name: str, parent: pulumi.Resource, with_addresses: pulumi.Output[Plan], after: list[pulumi.Resource]
     ) -> pulumi.Resource:
         restarting, upgrades = (self._restarting, self._upgrades) if self.is_needed else (None, False)
-        bundle = located.apply(partial(preflight_bundle, restarting=restarting, upgrades=upgrades))
-        step = Step(name, self._plan, parent, seat=self.seat, bundle=bundle, after=after, settled=self._is_settled)
+        bundle = with_addresses.apply(partial(preflight_bundle, restarting=restarting, upgrades=upgrades))
+        step = Step(name, self._plan, parent, target=self.target, bundle=bundle, after=after, settled=self._is_settled)
         return step.command

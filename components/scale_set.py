@@ -11,6 +11,7 @@ from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import custom_data, encoded, extension_script
 from kubewright.render.windows.bundle import extension_command, windows_script
 
+from .base import ClusterComponent
 from .machine import (
     data_disk_settings,
     host_settings,
@@ -22,14 +23,13 @@ from .machine import (
 )
 from .machine_identity import agent_identity, vault_certificates
 from .nics import Nics
-from .part import Part
 from .windows import WindowsSystem, license_type
 
 # A changed pool has another name. `retire` keeps the capacity and the tags, since a PUT would send stale ones.
 _NEVER_EDITED = ["sku", "tags", "virtualMachineProfile", "upgradePolicy", "overprovision", "singlePlacementGroup"]
 
 
-class ScaleSet(Part):
+class ScaleSet(ClusterComponent):
     type_token = "kubewright:index:ScaleSet"
 
     def __init__(

@@ -11,6 +11,7 @@ from kubewright.plan.types import Machine, Plan
 from kubewright.plan.update.vm_changes import MARK_TAG, VmChange
 from kubewright.render.delivery import custom_data, encoded
 
+from .base import ClusterComponent
 from .machine import (
     host_settings,
     image_reference,
@@ -20,7 +21,6 @@ from .machine import (
     resource_settings,
 )
 from .machine_identity import vault_certificates
-from .part import Part
 
 # Azure refuses to change these, so an update sends them as they are stored. Custom data serves the first boot only.
 _FIXED_AT_CREATION = [
@@ -43,7 +43,7 @@ def ignored_inputs(change: VmChange) -> list[str]:
     return _FIXED_AT_CREATION if change in ("resize", "update") else ["osProfile.customData"]
 
 
-class SingleVms(Part):
+class SingleVms(ClusterComponent):
     def __init__(
         self, name: str, plan: Plan, parent: pulumi.Resource, machine: Machine, node_group: pulumi.Input[str]
     ) -> None:

@@ -10,17 +10,17 @@ from kubewright.plan.identity.types import Issuer
 from kubewright.plan.types import Plan
 from kubewright.plan.update.record import record_of
 
-from .anchor import Anchor
+from .base import ClusterComponent
 from .live import RECORD_KEY
-from .part import Part
+from .name_guard import NameGuard
 
 
-class State(Part):
+class State(ClusterComponent):
     type_token = "kubewright:index:State"
 
-    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, anchor: Anchor) -> None:
+    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, name_guard: NameGuard) -> None:
         super().__init__(name, plan, parent)
-        self.group = anchor.group(name, plan.names.state_group, self._protected())
+        self.group = name_guard.group(name, plan.names.state_group, self._protected())
         self._account = self._new_account(name, plan.names.storage_account, anonymous=False)
         self.markers = storage.BlobContainer(
             self._named("etcd"),
@@ -41,14 +41,14 @@ class State(Part):
             opts=self._options(),
         )
 
-    def write_record(self, terms: Mapping[str, int], after: pulumi.Resource) -> None:
+    def write_record(self, moves: Mapping[str, int], after: pulumi.Resource) -> None:
         """An empty container's metadata, which Resource Manager serves without any data-plane role."""
         storage.BlobContainer(
             self._named("record"),
             resource_group_name=self.group.name,
             account_name=self._account.name,
             container_name=self._plan.names.record_container,
-            metadata={RECORD_KEY: json.dumps(record_of(self._plan) | {"terms": terms}, sort_keys=True)},
+            metadata={RECORD_KEY: json.dumps(record_of(self._plan) | {"terms": moves}, sort_keys=True)},
             # A destroy deletes it first, so with protection it stops before any machine is gone.
             opts=self._protected(depends_on=[after]),
         )

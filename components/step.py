@@ -13,15 +13,15 @@ from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import SECRETS_PARAMETER, launch_script
 from kubewright.render.windows.bundle import as_argument, windows_script
 
+from .base import ClusterComponent
 from .live import ATTEMPT_PARAMETER, LastRun, LiveCluster
-from .part import Part
 
 _REPORT_SECONDS = 60
 _SCRIPT = ["source", "timeoutInSeconds"]
 
 
 @dataclass(frozen=True)
-class Seat:
+class StepTarget:
     """Where a step runs, and which try this is.
 
     A refresh makes Pulumi forget that a resource failed, so the attempt rises to make it run again.
@@ -30,16 +30,16 @@ class Seat:
     vm: str
     name: str
     attempt: int
-    term: int = 0
+    move: int = 0
 
 
-def own_seat(live: LiveCluster, vm: str, action: str, *, ordered: bool = True) -> Seat:
-    return Seat(vm, action, _next_attempt(live.last_run(vm, action, ordered=ordered)))
+def own_target(live: LiveCluster, vm: str, action: str, *, ordered: bool = True) -> StepTarget:
+    return StepTarget(vm, action, _next_attempt(live.last_run(vm, action, ordered=ordered)))
 
 
-def any_running_seat(
+def any_running_target(
     live: LiveCluster, plan: Plan, action: str, *, again: bool = False, early: bool = False, ordered: bool = True
-) -> Seat:
+) -> StepTarget:
     """Stays with one master for as long as it runs. An `early` step cannot wait for a VM that the update creates.
 
     A Run Command that Pulumi lets go of stays on its VM, and the provider will not create over it. So each move starts
@@ -48,30 +48,32 @@ def any_running_seat(
     slots = plan.masters.slots
 
     def candidates(first: int) -> list[tuple[int, Slot]]:
-        terms = range(first, first + MOST_MASTERS)
-        return [(term, slots[term % MOST_MASTERS]) for term in terms if term % MOST_MASTERS < len(slots)]
+        moves = range(first, first + MOST_MASTERS)
+        return [(move, slots[move % MOST_MASTERS]) for move in moves if move % MOST_MASTERS < len(slots)]
 
-    term = int(live.record["terms"].get(action, 0)) if live.record else 0
+    move = int(live.record["terms"].get(action, 0)) if live.record else 0
     # The record is not written when an update fails, so the step may have moved since.
     while later := [
-        n for n, slot in candidates(term)[1:] if live.last_run(slot.name, f"{action}-{n}", ordered=ordered)
+        n for n, slot in candidates(move)[1:] if live.last_run(slot.name, f"{action}-{n}", ordered=ordered)
     ]:
-        term = later[-1]
+        move = later[-1]
     usable = (
-        seat for seat in candidates(term) if (live.is_running(seat[1]) if early else not live.is_stopped(seat[1]))
+        target
+        for target in candidates(move)
+        if (live.is_running(target[1]) if early else not live.is_stopped(target[1]))
     )
-    term, slot = next(usable, candidates(term)[0])
-    name = f"{action}-{term}"
+    move, slot = next(usable, candidates(move)[0])
+    name = f"{action}-{move}"
     last = live.last_run(slot.name, name, ordered=ordered)
     # An edit that failed halfway and was then undone leaves this step's inputs as they were, but not the cluster.
-    return Seat(slot.name, name, _next_attempt(last, again=again or bool(last and last.overtaken)), term)
+    return StepTarget(slot.name, name, _next_attempt(last, again=again or bool(last and last.overtaken)), move)
 
 
 def _next_attempt(last: LastRun | None, *, again: bool = False) -> int:
     return 0 if last is None else last.attempt + (again or not last.succeeded)
 
 
-class Step(Part):
+class Step(ClusterComponent):
     """`triggers` are values whose change must run the step again. `fingerprint` changes whenever it does run.
 
     A `frozen` step keeps its first script, as a scale set does. A `settled` one does not run again at all.
@@ -85,7 +87,7 @@ class Step(Part):
         plan: Plan,
         parent: pulumi.Resource,
         *,
-        seat: Seat,
+        target: StepTarget,
         bundle: pulumi.Output[Bundle],
         after: Sequence[pulumi.Resource],
         triggers: Sequence[pulumi.Input[str]] = (),
@@ -103,20 +105,20 @@ class Step(Part):
         )
         # Azure may not rerun for a change of protected parameters alone. They are random keys, safe to hash.
         self.fingerprint: pulumi.Output[str] = pulumi.Output.unsecret(
-            pulumi.Output.all(None if frozen else script, seat.attempt, protected, *triggers).apply(digest)
+            pulumi.Output.all(None if frozen else script, target.attempt, protected, *triggers).apply(digest)
         )
         self.command = compute.VirtualMachineRunCommandByVirtualMachine(
             name,
             # Plain names, so that replacing a VM does not first delete the steps that run on it.
             resource_group_name=plan.names.node_group,
-            vm_name=seat.vm,
-            run_command_name=seat.name,
+            vm_name=target.vm,
+            run_command_name=target.name,
             location=plan.location,
             source=compute.VirtualMachineRunCommandScriptSourceArgs(
                 script=pulumi.Output.secret(script) if plan.has_secrets else script
             ),
             parameters=[
-                compute.RunCommandInputParameterArgs(name=ATTEMPT_PARAMETER, value=str(seat.attempt)),
+                compute.RunCommandInputParameterArgs(name=ATTEMPT_PARAMETER, value=str(target.attempt)),
                 compute.RunCommandInputParameterArgs(name="KUBEWRIGHT_FINGERPRINT", value=self.fingerprint),
             ],
             protected_parameters=(

@@ -13,7 +13,7 @@ from .machine import data_disk_settings, managed_disk_settings
 from .machine_identity import agent_identity
 from .nics import Nics
 from .single_vms import SingleVms
-from .step import Step, own_seat
+from .step import Step, own_target
 from .windows import WindowsSystem, license_type
 
 
@@ -54,12 +54,12 @@ class VmPool(SingleVms):
             nic = self._nic(index, vm_name, nics.of_agent(pool))
             # A changed pool has other names, and any write would detach the volumes that Kubernetes has attached.
             vm = self._vm(index, vm_name, nic, disks, placement, after=[admitted], change="keep")
-            seat = own_seat(live, vm_name, "join")
+            target = own_target(live, vm_name, "join")
             step = Step(
                 self._named(f"join-{index}"),
                 plan,
                 self,
-                seat=seat,
+                target=target,
                 bundle=bundle,
                 after=[vm],
                 triggers=[vm.vm_id],

@@ -10,10 +10,10 @@ from pulumi_azure_native import compute
 from kubewright.plan.types import Machine, Plan, Pool
 from kubewright.plan.windows.types import WindowsMachine
 
-from .part import Part
+from .base import ClusterComponent
 
 
-class WindowsSystem(Part):
+class WindowsSystem(ClusterComponent):
     """Azure cannot change a machine's password, and a pool's name must not follow from one. So each generation keeps
     its first password in state, and says so when the model has another.
     """

@@ -1,4 +1,4 @@
-"""Rewrites docs/model-reference.md and docs/api-model.schema.json from the schema and the fates."""
+"""Rewrites docs/model-reference.md and docs/api-model.schema.json from the schema and the support tables."""
 
 import ast
 import inspect
@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from kubewright.model.aks_engine.field_support import Fate, load_fates
+from kubewright.model.aks_engine.field_support import FieldSupport, load_field_support
 from kubewright.model.fields import Section
 from kubewright.model.reading.shapes import Shape, model_shape
 from kubewright.model.schema import ApiModel
@@ -35,7 +35,7 @@ _VERDICTS = {
 def json_schema() -> dict[str, Any]:
     """Fields outside the schema are listed too, so that an editor says what becomes of them."""
     schema = _described_schema()
-    _add_fates(schema, model_shape(), schema["$defs"])
+    _add_support(schema, model_shape(), schema["$defs"])
     schema["properties"]["$schema"] = {"type": "string"}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
@@ -66,23 +66,23 @@ def _definition(field: dict[str, Any], definitions: dict[str, Any]) -> dict[str,
     return dict(definitions[reference.rpartition("/")[2]]) if reference else None
 
 
-def _add_fates(section: dict[str, Any], shape: Shape, definitions: dict[str, Any]) -> None:
+def _add_support(section: dict[str, Any], shape: Shape, definitions: dict[str, Any]) -> None:
     for key, child in shape.fields.items():
         if not child.in_schema:
             section["properties"][key] = (
-                {"description": f"{_outcome(child.fate)} {child.fate.reason}"} if child.fate else {}
+                {"description": f"{_outcome(child.support)} {child.support.reason}"} if child.support else {}
             )
         elif inner := _definition(section["properties"][key], definitions):
             section["properties"][key].pop("default", None)
-            _add_fates(inner, child.item or child, definitions)
+            _add_support(inner, child.item or child, definitions)
 
 
-def _outcome(fate: Fate) -> str:
-    cases = [(fate.accepts, "honoured"), (fate.translates, "translated"), (fate.values, fate.otherwise)]
+def _outcome(support: FieldSupport) -> str:
+    cases = [(support.accepts, "honoured"), (support.translates, "translated"), (support.values, support.otherwise)]
     parts = [f"{', '.join(f'`{v}`' for v in values)}: {_VERDICTS[verdict]}." for values, verdict in cases if values]
-    parts += [f"`{old}`: becomes `{new}`, with a warning." for old, new in fate.renames]
-    if not fate.values and fate.otherwise != "honoured":
-        parts.append(f"{'Otherwise ' if parts else ''}{_VERDICTS[fate.otherwise]}.".capitalize())
+    parts += [f"`{old}`: becomes `{new}`, with a warning." for old, new in support.renames]
+    if not support.values and support.otherwise != "honoured":
+        parts.append(f"{'Otherwise ' if parts else ''}{_VERDICTS[support.otherwise]}.".capitalize())
     return " ".join(parts)
 
 
@@ -131,23 +131,23 @@ def _sections(section: dict[str, Any], path: str, definitions: dict[str, Any], s
 
 def reference_page() -> str:
     schema = _described_schema()
-    paths: dict[Fate, list[str]] = {}
-    for path, fate in load_fates().items():
-        paths.setdefault(fate, []).append(
+    paths: dict[FieldSupport, list[str]] = {}
+    for path, support in load_field_support().items():
+        paths.setdefault(support, []).append(
             f"`{path.removeprefix('properties.').replace('orchestratorProfile.kub', 'kub')}`"
         )
-    fates = [
+    supports = [
         "## The other fields of aks-engine",
         "",
         "`addon.NAME` is an item of `kubernetesConfig.addons`, `addon.NAME.config.KEY` a setting of it, and",
         "`component.NAME` an item of `components`. Under a master's or a pool's own `kubernetesConfig`,",
         "every field but `kubeletConfig` has no effect and draws a warning.",
         "",
-        "| Field | Fate | Why |",
+        "| Field | Outcome | Why |",
         "| --- " * 3 + "|",
-        *(f"| {'<br>'.join(names)} | {_outcome(fate)} | {fate.reason} |" for fate, names in paths.items()),
+        *(f"| {'<br>'.join(names)} | {_outcome(support)} | {support.reason} |" for support, names in paths.items()),
     ]
-    return "\n\n".join([_INTRODUCTION.strip(), *_sections(schema, "", schema["$defs"], {}), "\n".join(fates)]) + "\n"
+    return "\n\n".join([_INTRODUCTION.strip(), *_sections(schema, "", schema["$defs"], {}), "\n".join(supports)]) + "\n"
 
 
 def generated_files() -> dict[Path, str]:

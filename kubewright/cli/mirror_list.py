@@ -75,7 +75,7 @@ def _gaps(plan: "Plan", *, has_kubeadm: bool) -> list[str]:
     )
     gaps = [] if has_kubeadm else [untagged]
     for release in plan.addons.releases:
-        if release.given_values or (release.chart and not release.chart.is_usual):
+        if release.given_values or (release.chart and not release.chart.is_default):
             gaps.append(f"The chart of {release.name} may pull other images. `kubewright lab charts` lists them.")
     if plan.addons.initial_manifest:
         gaps.append("The images of cluster-init are not listed.")

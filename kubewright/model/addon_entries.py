@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .aks_engine.field_support import Fate, Verdict, load_fates
+from .aks_engine.field_support import FieldSupport, Verdict, load_field_support
 from .problems import KUBERNETES, KeyPath
 from .schema import AgentPoolProfile, ApiModel
 from .schema.addons import Addon, Container
@@ -43,12 +43,12 @@ class Entry:
         return next((item for item in self.items if field in item[1].model_fields_set), self.items[0])
 
     def config(self) -> dict[str, tuple[KeyPath, str]]:
-        """Without the settings that have a fate of their own."""
+        """Without the settings that have an entry in the support tables."""
         return {
             key: ((*path, "config", key), value)
             for path, addon in self.items
             for key, value in addon.config.items()
-            if not setting_fate(self.name, key)
+            if not setting_support(self.name, key)
         }
 
     def containers(self) -> Iterator[tuple[KeyPath, Container]]:
@@ -62,24 +62,24 @@ class Limits:
     most: int
 
 
-def fate_of(kind: str, name: str) -> Fate | None:
-    return load_fates().get(f"{kind}.{name.lower()}")
+def support_of(kind: str, name: str) -> FieldSupport | None:
+    return load_field_support().get(f"{kind}.{name.lower()}")
 
 
-def setting_fate(addon: str, key: str) -> Fate | None:
-    return load_fates().get(f"addon.{addon}.config.{key}")
+def setting_support(addon: str, key: str) -> FieldSupport | None:
+    return load_field_support().get(f"addon.{addon}.config.{key}")
 
 
-def verdict_on(fate: Fate, enabled: bool, has_settings: bool) -> Verdict:
-    return fate.verdict("off" if not enabled else "configured" if has_settings else "on")
+def verdict_on(support: FieldSupport, enabled: bool, has_settings: bool) -> Verdict:
+    return support.verdict("off" if not enabled else "configured" if has_settings else "on")
 
 
 def todays_name(name: str, enabled: bool) -> str | None:
     """None for an item that has no bearing on what is installed."""
-    fate = fate_of("addon", name)
-    if not fate or fate.otherwise == "honoured":
+    support = support_of("addon", name)
+    if not support or support.otherwise == "honoured":
         return name.lower()
-    return fate.successor if fate.successor and verdict_on(fate, enabled, False) == "translated" else None
+    return support.successor if support.successor and verdict_on(support, enabled, False) == "translated" else None
 
 
 def addon_entries(model: ApiModel) -> dict[str, Entry]:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from .aks_engine.filter_fields import triage
+from .aks_engine.filter_fields import filter_fields
 from .checks.whole_model import check_model
 from .problems import KeyPath, Problems
 from .reading.custom_files import with_contents
@@ -42,7 +42,7 @@ def read_data(source: ModelSource, problems: Problems) -> dict[str, Any]:
 
 def load_model(source: ModelSource, problems: Problems) -> ApiModel:
     """Adds what is wrong to `problems`. A refused field has its default in the result, so that checks can go on."""
-    data = with_contents(triage(read_data(source, problems), problems), source.file, problems)
+    data = with_contents(filter_fields(read_data(source, problems), problems), source.file, problems)
     refuse_unset(data, problems)
     while True:
         try:

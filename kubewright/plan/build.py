@@ -69,7 +69,7 @@ def build_plan(
         drain_seconds=config.drain_timeout_seconds,
         has_secrets=problems.hide_values,
     )
-    check_api_names(plan, problems, is_located=bool(model.location or read_secret))
+    check_api_names(plan, problems, knows_region=bool(model.location or read_secret))
     if plan.operations.authority_step and "ca" in identity.own_pairs:
         cause, fix = "The cluster's CA is your own, and only kubewright's are rotated.", "Remove it."
         problems.error((*PROPERTIES, "rotationProfile", "authorityGeneration"), cause, fix)

@@ -101,15 +101,15 @@ def plan_download(
     mirror: str | None,
     problems: Problems,
 ) -> Download:
-    usual_version = entry.get("version", kubernetes)
-    version = given.version or usual_version
+    default_version = entry.get("version", kubernetes)
+    version = given.version or default_version
     if given.version and given.url:
         problems.error((*path, "version"), "url already says what to fetch.", "Remove one of the two.", version)
-    elif version != usual_version and "version" not in entry:
+    elif version != default_version and "version" not in entry:
         problems.error((*path, "version"), "This follows orchestratorVersion.", "Remove it.", version)
     url = entry["url"].format(version=version, arch=architecture)
     checksums = "" if given.url else entry.get("checksums", "").format(version=version, url=url)
-    sha256 = given.sha256 or (entry.get("sha256", "") if not given.url and version == usual_version else "")
+    sha256 = given.sha256 or (entry.get("sha256", "") if not given.url and version == default_version else "")
     if not sha256 and not checksums:
         problems.error((*path, "sha256"), "Nothing else can verify this file.", "Give its SHA-256 digest.")
     return Download(

@@ -303,7 +303,7 @@ class Plan:
     def roll_order(self) -> list[Slot]:
         return sorted(self.masters.slots, key=lambda slot: slot.index not in self.operations.repair)
 
-    def located(self, internal_api: str, masters: Sequence[str]) -> "Plan":
+    def with_addresses(self, internal_api: str, masters: Sequence[str]) -> "Plan":
         """This plan with the addresses that the NICs and the internal load balancer really have."""
         slots = tuple(replace(slot, address=IPv4Address(masters[slot.index])) for slot in self.masters.slots)
         addresses = replace(self.addresses, internal_api=IPv4Address(internal_api))

@@ -17,7 +17,7 @@ from kubewright.render.delivery import MOST_SCRIPT_BYTES, launch_script
 from kubewright.review import review
 from tests.support.models import EXAMPLE, ROOT, errors, plan, pool
 
-PLAN = review(ModelSource(EXAMPLE.with_name("closed-network.json")), "westeurope").plan.located(
+PLAN = review(ModelSource(EXAMPLE.with_name("closed-network.json")), "westeurope").plan.with_addresses(
     "10.0.0.9", ["10.0.0.5"]
 )
 BUNDLES = [

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from kubewright.cli.messages import CommandError
 from kubewright.cli.summary.comment import summarise
 from kubewright.cli.summary.preview_file import Preview, read_preview
-from kubewright.plan.update.overview import ROSTER_TYPE, roster_of
+from kubewright.plan.update.overview import OVERVIEW_TYPE, overview_of
 from tests.support.models import plan, pool
 
 MASTERS, STATE, PKI = (f"kubewright:index:{name}$" for name in ("Masters", "State", "Pki"))
@@ -26,7 +26,7 @@ def summary(*steps, diagnostics=()):
 
 
 def edit(before, after):
-    return summary(step("update", ROSTER_TYPE, "roster", roster_of(plan(before)), roster_of(plan(after))))
+    return summary(step("update", OVERVIEW_TYPE, "roster", overview_of(plan(before)), overview_of(plan(after))))
 
 
 def test_an_upgrade_rolls_every_pool_and_needs_each_twice():
@@ -110,10 +110,10 @@ PIECES = [
 
 @given(strategies.lists(strategies.sampled_from(PIECES), max_size=8).map(lambda pieces: "MARK".join(["", *pieces, ""])))
 def test_other_peoples_text_is_only_ever_in_a_code_span(text):
-    roster = {"cluster": text, "kubernetes": text, "masters": {"size": text, "count": 1}}
-    roster["pools"] = {text: {"set": text, "size": text, "least": 1, "most": 1}}
+    overview = {"cluster": text, "kubernetes": text, "masters": {"size": text, "count": 1}}
+    overview["pools"] = {text: {"set": text, "size": text, "least": 1, "most": 1}}
     comment = summary(
-        step("create", ROSTER_TYPE, text, None, roster) | {"urn": f"urn:pulumi:{text}::p::{ROSTER_TYPE}::{text}"},
+        step("create", OVERVIEW_TYPE, text, None, overview) | {"urn": f"urn:pulumi:{text}::p::{OVERVIEW_TYPE}::{text}"},
         step("replace", VM, text, None, {"vmName": text}, replaceReasons=[text]),
         step("delete", f"{STATE}azure-native:storage:StorageAccount", text),
         diagnostics=[{"severity": severity, "message": text} for severity in ("warning", "error")],

@@ -18,7 +18,7 @@ class Box:
 
 @dataclass(frozen=True)
 class Diagram:
-    """`entry` leads to the masters. The agents reach them through `balancer`, and all leave by `way_out`."""
+    """`entry` leads to the masters. The agents reach them through `balancer`, and all leave by `egress`."""
 
     entry: Box
     vnet: str
@@ -26,7 +26,7 @@ class Diagram:
     masters: tuple[Box, ...]
     balancer: Box
     pools: tuple[Box, ...]
-    way_out: Box
+    egress: Box
     is_private: bool
 
 
@@ -67,16 +67,16 @@ def diagram_of(plan: Plan, subnets: list[Subnet]) -> Diagram:
         masters=masters,
         balancer=balancer,
         pools=tuple(pools.values()),
-        way_out=_way_out(plan),
+        egress=_egress(plan),
         is_private=not access.api_name,
     )
 
 
-def _way_out(plan: Plan) -> Box:
+def _egress(plan: Plan) -> Box:
     egress = plan.egress
     means = "NAT gateway" if egress.has_nat_gateway else "outbound rule" if egress.balanced else "your own routes"
     limits = ("through a proxy",) * bool(plan.proxy) + ("to listed ranges only",) * (egress.open_ranges is not None)
-    return Box("Way out", (means, *limits))
+    return Box("Egress", (means, *limits))
 
 
 def as_mermaid(diagram: Diagram) -> str:
@@ -98,12 +98,12 @@ def _mermaid_lines(diagram: Diagram) -> Iterator[str]:
         yield from (f"      {node(box)}" for box in boxes)
         yield "    end"
     yield "  end"
-    yield f"  {node(diagram.way_out)}"
+    yield f"  {node(diagram.egress)}"
     masters, balancer = " & ".join(names[box] for box in diagram.masters), names[diagram.balancer]
     yield f"  {names[diagram.entry]} --> {balancer if diagram.is_private else masters}"
     yield from (f"  {names[pool]} --> {balancer}" for pool in diagram.pools)
     yield f"  {balancer} --> {masters}"
-    yield f"  vnet --> {names[diagram.way_out]}"
+    yield f"  vnet --> {names[diagram.egress]}"
 
 
 def _label(text: str) -> str:

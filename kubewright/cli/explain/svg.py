@@ -38,7 +38,7 @@ def as_svg(diagram: Diagram) -> str:
     y += _GAP
     vnet.set("height", str(y - top))
     _arrow(svg, middle, y, y + _ARROW, "")
-    _box(svg, diagram.way_out, middle - _WIDTH // 2, y + _ARROW, _OUTSIDE)
+    _box(svg, diagram.egress, middle - _WIDTH // 2, y + _ARROW, _OUTSIDE)
     height = y + _ARROW + _HEIGHT + _GAP
     svg.attrib |= {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}
     return tostring(svg, encoding="unicode") + "\n"

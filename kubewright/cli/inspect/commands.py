@@ -86,11 +86,11 @@ def on_azure(stack: str | None, subscription: str | None) -> Target:
     given = subscription or found.config.get(SUBSCRIPTION) or os.environ.get("ARM_SUBSCRIPTION_ID")
     credential = DefaultAzureCredential(authority=plan.cloud.login)
     return Target(
-        plan, compute_client(plan.cloud, credential, given if isinstance(given, str) else _usual_subscription())
+        plan, compute_client(plan.cloud, credential, given if isinstance(given, str) else _default_subscription())
     )
 
 
-def _usual_subscription() -> str:
+def _default_subscription() -> str:
     if program := shutil.which("az"):
         command = [program, "account", "show", "--query", "id", "--output", "tsv"]
         if found := subprocess.run(command, capture_output=True, text=True).stdout.strip():

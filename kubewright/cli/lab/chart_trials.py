@@ -55,12 +55,12 @@ def _other_images(release: Release, verdict: Verdict) -> list[str]:
 
 def _misfits(release: Release, patch: dict[str, Any], verdict: Verdict) -> Iterator[str]:
     """Where what kubewright believes of a chart is not so."""
-    usual = catalog()["addons"].get(release.addon, {})
-    named = {*usual.get("containers", ()), *(rule["name"] for rule in patch["containers"])}
+    default = catalog()["addons"].get(release.addon, {})
+    named = {*default.get("containers", ()), *(rule["name"] for rule in patch["containers"])}
     # CoreDNS itself is kubeadm's.
-    for name in sorted(named - verdict.containers - {*usual.get("operated", ()), "coredns"}):
+    for name in sorted(named - verdict.containers - {*default.get("operated", ()), "coredns"}):
         yield f"It has no container {name}."
     for name in sorted({*patch["workloads"]} - verdict.workloads):
         yield f"It has no workload {name}."
-    if release.chart and release.chart.is_usual and not release.given_values and _other_images(release, verdict):
+    if release.chart and release.chart.is_default and not release.given_values and _other_images(release, verdict):
         yield "`kubewright mirror-list` does not know all of its images."

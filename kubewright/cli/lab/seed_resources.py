@@ -9,7 +9,7 @@ from kubewright.lab import cloud
 from kubewright.lab.errors import LabError
 from kubewright.lab.progress import say
 from kubewright.lab.seeds import addresses as outside
-from kubewright.lab.seeds.resources import Seeder, WayOut
+from kubewright.lab.seeds.resources import EgressKind, Seeder
 from kubewright.lab.session import Lab
 from kubewright.model.reading.merge import merge
 from kubewright.model.schema import ImageReference
@@ -20,7 +20,7 @@ from kubewright.plan.types import Subscription
 from .seed_identity import seed_identities
 
 _SUBSCRIPTION = re.compile(r"/subscriptions/[0-9a-f-]{36}(?=/resourcegroups/[^/\s]+/providers/\S+$)", re.IGNORECASE)
-_WAYS_OUT: dict[str | None, WayOut] = {
+_EGRESS_KINDS: dict[str | None, EgressKind] = {
     None: "NAT gateway",
     "natGateway": "NAT gateway",
     "userDefinedRouting": "firewall",
@@ -38,10 +38,10 @@ def furnish(lab: Lab, data: dict[str, Any], location: str, subnets: Mapping[str,
     if master_subnet and not seeder.has(vnet_of(master_subnet)):
         if not subnets:
             raise LabError("The model names an existing VNet. Give each of its subnets as --subnet NAME=CIDR.")
-        flags, way_out = properties.get("featureFlags") or {}, _WAYS_OUT.get(config.get("outboundType"))
+        flags, egress = properties.get("featureFlags") or {}, _EGRESS_KINDS.get(config.get("outboundType"))
         ipv6 = bool(flags.get("enableIPv6DualStack") or flags.get("enableIPv6Only"))
-        seeder.vnet(vnet_of(master_subnet), subnets, way_out, ipv6=ipv6)
-        say(f"The lab made the existing VNet. Its subnets have a route table{f' and a {way_out}' if way_out else ''}.")
+        seeder.vnet(vnet_of(master_subnet), subnets, egress, ipv6=ipv6)
+        say(f"The lab made the existing VNet. Its subnets have a route table{f' and a {egress}' if egress else ''}.")
     seeder.linked(set(_resource_ids(data)))
     return [moves, _servers(properties, config), seed_identities(lab, data, location)]
 

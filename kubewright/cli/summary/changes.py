@@ -1,4 +1,4 @@
-"""What the difference between two rosters means for a cluster's pools, quota and data."""
+"""What the difference between two overviews of a cluster means for its pools, quota and data."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class Pool(Record):
         return f"{self.least:,} to " * (self.least != self.most) + counted(self.most, "node")
 
 
-class Roster(Record):
+class Overview(Record):
     """The defaults are a cluster that does not exist."""
 
     cluster: str = ""
@@ -54,15 +54,15 @@ class Roster(Record):
 
 
 @dataclass(frozen=True)
-class RosterChange:
-    old: Roster
-    new: Roster
+class OverviewChange:
+    old: Overview
+    new: Overview
 
     @classmethod
-    def of(cls, step: Step) -> list["RosterChange"]:
-        old, new = _roster(step.old_state), _roster(None if step.op == "delete" else step.new_state)
+    def of(cls, step: Step) -> list["OverviewChange"]:
+        old, new = _overview(step.old_state), _overview(None if step.op == "delete" else step.new_state)
         if old.cluster and new.cluster and old.cluster != new.cluster:
-            return [cls(Roster(), new), cls(old, Roster())]
+            return [cls(Overview(), new), cls(old, Overview())]
         return [cls(old, new)]
 
     @property
@@ -141,9 +141,9 @@ class RosterChange:
             yield f"{count:,} more of {code(size)}: {needed}."
 
 
-def _roster(state: State | None) -> Roster:
+def _overview(state: State | None) -> Overview:
     try:
-        return Roster.model_validate(state.inputs if state else {})
+        return Overview.model_validate(state.inputs if state else {})
     except ValidationError:
         raise CommandError("Another version of kubewright made this preview. Summarise it with that one.") from None
 

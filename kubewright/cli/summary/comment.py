@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from kubewright.plan.update.overview import ROSTER_TYPE
+from kubewright.plan.update.overview import OVERVIEW_TYPE
 
 from ..markdown import bullets, code, counted
-from .changes import RosterChange
+from .changes import OverviewChange
 from .preview_file import Preview, Step
 
 _DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
@@ -30,21 +30,21 @@ _RUN_COMMAND = "VirtualMachineRunCommandByVirtualMachine"
 
 def summarise(preview: Preview) -> str:
     changes = preview.changes
-    rosters = [change for step in changes if step.types[-1] == ROSTER_TYPE for change in RosterChange.of(step)]
+    overviews = [change for step in changes if step.types[-1] == OVERVIEW_TYPE for change in OverviewChange.of(step)]
     resources = [step for step in changes if not step.types[-1].startswith(("kubewright:", "pulumi:"))]
 
-    def each(lines: Callable[[RosterChange], Iterable[str]]) -> list[str]:
-        prefix = "{}: " if len(rosters) > 1 else ""
-        return [prefix.format(code(one.name)) + line for one in rosters for line in lines(one)]
+    def each(lines: Callable[[OverviewChange], Iterable[str]]) -> list[str]:
+        prefix = "{}: " if len(overviews) > 1 else ""
+        return [prefix.format(code(one.name)) + line for one in overviews for line in lines(one)]
 
     errors, warnings = preview.lines("error"), preview.lines("warning")
     sections = {
         "The preview failed, so the rest may be incomplete": list(map(code, errors)),
-        "Destructive": [*each(RosterChange.dangers), *_losses(resources)],
-        "Cluster": [*each(RosterChange.headlines), *_steps(resources)],
+        "Destructive": [*each(OverviewChange.dangers), *_losses(resources)],
+        "Cluster": [*each(OverviewChange.headlines), *_steps(resources)],
         "Masters": list(_masters(resources)),
-        "Pools": [*_drains(rosters), *each(RosterChange.pools), *_unplanned(resources, rosters)],
-        "Quota": each(RosterChange.cores),
+        "Pools": [*_drains(overviews), *each(OverviewChange.pools), *_unplanned(resources, overviews)],
+        "Quota": each(OverviewChange.cores),
     }
     parts = [f"## {_title(preview, resources, has_changes=bool(changes), failed=bool(errors))}"]
     parts += [f"### {title}\n\n{bullets(lines)}" for title, lines in sections.items() if lines]
@@ -82,7 +82,7 @@ def _steps(resources: Sequence[Step]) -> Iterator[str]:
 
 def _masters(resources: Sequence[Step]) -> Iterator[str]:
     own = [step for step in resources if step.is_in("Masters")]
-    fates = {
+    supports = {
         str(step.given("vmName")): "is reconfigured. Whichever of its components has changed **restarts**"
         for step in own
         if step.kind == _RUN_COMMAND and step.given("runCommandName") == "converge" and step.op != "delete"
@@ -90,27 +90,27 @@ def _masters(resources: Sequence[Step]) -> Iterator[str]:
     for step in (step for step in own if step.kind == "VirtualMachine"):
         name = str(step.given("vmName"))
         if step.op == "update" and "hardwareProfile" in step.reasons:
-            fates[name] = "**restarts**, to change its size"
+            supports[name] = "**restarts**, to change its size"
         elif step.op == "replace":
-            fates[name] = f"is **replaced**{_because(step)}. It keeps its address and its etcd disk"
+            supports[name] = f"is **replaced**{_because(step)}. It keeps its address and its etcd disk"
         elif step.op != "update":
-            fates[name] = "is created" if step.op == "create" else "is **removed**"
-    yield from (f"{code(name)} {fate}." for name, fate in sorted(fates.items()))
-    if len(fates) > 1 and any(step.op != "create" for step in own):
+            supports[name] = "is created" if step.op == "create" else "is **removed**"
+    yield from (f"{code(name)} {support}." for name, support in sorted(supports.items()))
+    if len(supports) > 1 and any(step.op != "create" for step in own):
         yield "They change one at a time."
 
 
-def _drains(rosters: Sequence[RosterChange]) -> Iterator[str]:
-    least, most = (sum(one.drained[end] for one in rosters) for end in (0, 1))
+def _drains(overviews: Sequence[OverviewChange]) -> Iterator[str]:
+    least, most = (sum(one.drained[end] for one in overviews) for end in (0, 1))
     if most:
         yield f"**{f'{least:,} to ' * (least != most)}{counted(most, 'node')} to drain** in all."
 
 
-def _unplanned(resources: Sequence[Step], rosters: Sequence[RosterChange]) -> Iterator[str]:
+def _unplanned(resources: Sequence[Step], overviews: Sequence[OverviewChange]) -> Iterator[str]:
     """Machines that come or go although the model's pools stay, after a refresh or a failed update say."""
     planned = [
         pool.set
-        for one in rosters
+        for one in overviews
         for ours, others in ((one.old, one.new), (one.new, one.old))
         for name, pool in ours.pools.items()
         if others.pools.get(name) != pool

@@ -9,7 +9,7 @@ from ..azure.errors import AzureError
 from ..errors import LabError
 from .addresses import PEERED_ADDRESS
 
-WayOut = Literal["NAT gateway", "firewall"] | None
+EgressKind = Literal["NAT gateway", "firewall"] | None
 
 _IPV6_SPACE = IPv6Network("fd65:7869:7374::/48")
 _STANDARD = {"sku": {"name": "Standard"}}
@@ -35,16 +35,16 @@ class Seeder:
     def has(self, resource_id: str) -> bool:
         return resource_id.lower() in self._existing
 
-    def vnet(self, vnet_id: str, subnets: Mapping[str, IPv4Network], way_out: WayOut, *, ipv6: bool) -> None:
+    def vnet(self, vnet_id: str, subnets: Mapping[str, IPv4Network], egress: EgressKind, *, ipv6: bool) -> None:
         """Its subnets share a route table."""
         network = vnet_id.rsplit("/", 2)[0]
         table, gateway, address = (
             f"{network}/{kind}/existing" for kind in ("routeTables", "natGateways", "publicIPAddresses")
         )
         route = {"addressPrefix": "0.0.0.0/0", "nextHopType": "VirtualAppliance", "nextHopIpAddress": PEERED_ADDRESS}
-        self._put(table, {"properties": {"routes": [{"name": "out", "properties": route}] * (way_out == "firewall")}})
+        self._put(table, {"properties": {"routes": [{"name": "out", "properties": route}] * (egress == "firewall")}})
         wiring = {"routeTable": {"id": table}}
-        if way_out == "NAT gateway":
+        if egress == "NAT gateway":
             self._put(address, _STANDARD | {"properties": {"publicIPAllocationMethod": "Static"}})
             self._put(gateway, _STANDARD | {"properties": {"publicIpAddresses": [{"id": address}]}})
             wiring["natGateway"] = {"id": gateway}

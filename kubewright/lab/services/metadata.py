@@ -27,6 +27,11 @@ def answer_metadata(store: Store, vnet_id: str, request: Request) -> Response:
     return json_response(404, {"error": "Not found"})
 
 
+def answer_host(request: Request) -> Response:
+    """A host endpoint without a wire server. The lab serves `wire_server`, and keeps this for earlier callers."""
+    return Response(200, f"The lab's host endpoint, asked by {request.client}.\n".encode())
+
+
 def _instance(port: Port) -> Document:
     machine, profile = port.machine, port.machine["properties"]["osProfile"]
     compute = {

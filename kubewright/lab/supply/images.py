@@ -1,4 +1,4 @@
-"""Container images under their usual names: real programs where the lab has them, and marked stand-ins."""
+"""Container images under their default names: real programs where the lab has them, and marked stand-ins."""
 
 import json
 import re

@@ -82,7 +82,7 @@ class Fabric:
                 ),
             ]
             proxy = listening_proxy(store, outside.PEERED_ADDRESS)
-        # Served from outside the VNet, so that it has the way out that the VNet may lack.
+        # Served from outside the VNet, so that it has the egress that the VNet may lack.
         self._servers.append(serve(proxy))
 
     def attach(self, port: Port, namespace: str) -> None:

@@ -95,7 +95,7 @@ def _forwarding(ranges: Sequence[Network], ports: Mapping[str, Port]) -> Iterato
         if port.security_groups:  # A Standard public address admits nothing unless a security group does.
             yield f'iifname "{UPLINK}" oifname "{link}" ct status dnat accept'
         for version in port.egress:
-            # Only the primary address has a way out.
+            # Only the primary address has egress.
             between = (
                 f"{_among(version, 'saddr', port.of_version(version)[:1])} {_among(version, 'daddr', ranges, True)}"
             )

@@ -9,7 +9,7 @@ import yaml
 
 Verdict = Literal["honoured", "translated", "ignored", "dead", "unsupported"]
 
-# The fates of list items, which addon_checks.py applies.
+# The support for list items, which checks/addons.py applies.
 BY_NAME = ("addon.", "component.")
 
 _PREFIXES = {
@@ -24,7 +24,7 @@ _PREFIXES = {
 
 
 @dataclass(frozen=True)
-class Fate:
+class FieldSupport:
     reason: str
     otherwise: Verdict
     fix: str = ""
@@ -40,7 +40,7 @@ class Fate:
         return dict(self.renames).get(str(value).lower(), self.successor)
 
     def quotable(self, value: object) -> object:
-        """Where every value has the same fate there is no need to quote one, and it might be a secret."""
+        """Where every value is treated alike there is no need to quote one, and it might be a secret."""
         return value if self.accepts or self.translates or self.values or self.renames else None
 
     def verdict(self, value: object) -> Verdict:
@@ -55,10 +55,10 @@ class Fate:
 
 
 @cache
-def load_fates() -> dict[str, Fate]:
+def load_field_support() -> dict[str, FieldSupport]:
     tables = sorted(resources.files(__package__).joinpath("support_tables").iterdir(), key=str)
     text = "\n".join(table.read_text(encoding="utf-8") for table in tables)
-    fates = {}
+    supports = {}
     for entry in yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         paths = entry.pop("paths")
         entry.update({key: tuple(value) for key, value in entry.items() if isinstance(value, list)})
@@ -66,11 +66,11 @@ def load_fates() -> dict[str, Fate]:
         for path in paths:
             head, _, rest = path.partition(".")
             for full in [f"{prefix}.{rest}" for prefix in _PREFIXES[head]] if head in _PREFIXES else [path]:
-                fates[full] = Fate(**entry)
-    return fates
+                supports[full] = FieldSupport(**entry)
+    return supports
 
 
-def addon_fates(kind: str = "addon") -> dict[str, Fate]:
+def addon_support(kind: str = "addon") -> dict[str, FieldSupport]:
     """By the name of an add-on, or of a component."""
-    steps = ((path.split("."), fate) for path, fate in load_fates().items())
-    return {path[1]: fate for path, fate in steps if path[0] == kind and len(path) == 2}
+    steps = ((path.split("."), support) for path, support in load_field_support().items())
+    return {path[1]: support for path, support in steps if path[0] == kind and len(path) == 2}

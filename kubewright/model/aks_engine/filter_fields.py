@@ -1,13 +1,13 @@
-"""Gives each field of a model its fate, and keeps those that the schema honours."""
+"""Reports the fields of a model that are not supported, and keeps those that the schema honours."""
 
 from collections.abc import Callable
 from typing import Any
 
 from ..problems import KeyPath, Problems
 from ..reading.shapes import Shape, model_shape
-from .field_support import Fate, Verdict
+from .field_support import FieldSupport, Verdict
 
-Judge = Callable[[KeyPath, Any, Fate, Verdict], bool]
+Judge = Callable[[KeyPath, Any, FieldSupport, Verdict], bool]
 
 _OUTCOMES = {
     "translated": ("", "Remove it."),
@@ -17,30 +17,30 @@ _OUTCOMES = {
 }
 
 
-def triage(data: dict[str, Any], problems: Problems) -> dict[str, Any]:
+def filter_fields(data: dict[str, Any], problems: Problems) -> dict[str, Any]:
     """Reports missing fields, and every field that will not be built as written."""
 
-    def report(path: KeyPath, value: Any, fate: Fate, verdict: Verdict) -> bool:
+    def report(path: KeyPath, value: Any, support: FieldSupport, verdict: Verdict) -> bool:
         lead, fix = _OUTCOMES[verdict]
-        successor = fate.successor_of(value)
+        successor = support.successor_of(value)
         add = problems.warn if verdict in ("translated", "ignored") else problems.error
         add(
             path,
-            lead + fate.reason,
-            fate.fix or (f"Write {successor}." if successor else fix),
-            fate.quotable(value),
+            lead + support.reason,
+            support.fix or (f"Write {successor}." if successor else fix),
+            support.quotable(value),
         )
         return False
 
-    kept = filter_by_fate(data, report)
+    kept = filter_by_support(data, report)
     return dict(_schema_part(kept, model_shape(), (), problems))
 
 
-def filter_by_fate(data: Any, keep: Judge, shape: Shape | None = None, path: KeyPath = ()) -> Any:
+def filter_by_support(data: Any, keep: Judge, shape: Shape | None = None, path: KeyPath = ()) -> Any:
     """A copy without nulls or the fields for which `keep` says no. It is asked about all but honoured ones."""
     shape = shape or model_shape()
     if isinstance(data, list) and shape.item:
-        return [filter_by_fate(item, keep, shape.item, (*path, index)) for index, item in enumerate(data)]
+        return [filter_by_support(item, keep, shape.item, (*path, index)) for index, item in enumerate(data)]
     if not isinstance(data, dict) or shape.kind == "opaque":
         return data
     kept = {}
@@ -48,10 +48,10 @@ def filter_by_fate(data: Any, keep: Judge, shape: Shape | None = None, path: Key
         child = shape.fields.get(key) or shape.item
         if value is None or child is None:
             continue
-        verdict = child.fate.verdict(value) if child.fate else "honoured"
-        if not child.fate or verdict == "honoured" or keep((*path, key), value, child.fate, verdict):
-            kept[key] = filter_by_fate(value, keep, child, (*path, key))
-        elif verdict == "translated" and (successor := child.fate.successor_of(value)):
+        verdict = child.support.verdict(value) if child.support else "honoured"
+        if not child.support or verdict == "honoured" or keep((*path, key), value, child.support, verdict):
+            kept[key] = filter_by_support(value, keep, child, (*path, key))
+        elif verdict == "translated" and (successor := child.support.successor_of(value)):
             kept[key] = successor
     return kept
 

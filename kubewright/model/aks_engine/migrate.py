@@ -8,21 +8,21 @@ from ..checks.identity import migrate_identity
 from ..checks.windows import migrate_windows
 from ..flags import COMPONENTS, FlagJudge
 from ..problems import KUBERNETES, MASTERS, ORCHESTRATOR, POOLS, KeyPath, Problems
-from .field_support import Fate, Verdict
-from .filter_fields import filter_by_fate
+from .field_support import FieldSupport, Verdict
+from .filter_fields import filter_by_support
 
 
 def migrate(data: dict[str, Any], version: str | None, changes: Problems) -> dict[str, Any]:
     """`data` is normalised. Each change is added to `changes` as a warning. Without a version, flags are left too."""
 
-    def keeps(path: KeyPath, value: Any, fate: Fate, verdict: Verdict) -> bool:
-        if verdict not in ("translated", "ignored") or fate.kept:
+    def keeps(path: KeyPath, value: Any, support: FieldSupport, verdict: Verdict) -> bool:
+        if verdict not in ("translated", "ignored") or support.kept:
             return True
-        outcome = f"Set to {successor}" if (successor := fate.successor_of(value)) else "Removed"
-        changes.warn(path, f"{outcome}. {fate.reason}", "", fate.quotable(value))
+        outcome = f"Set to {successor}" if (successor := support.successor_of(value)) else "Removed"
+        changes.warn(path, f"{outcome}. {support.reason}", "", support.quotable(value))
         return False
 
-    model: dict[str, Any] = filter_by_fate(data, keeps)
+    model: dict[str, Any] = filter_by_support(data, keeps)
     if not isinstance(model.get("properties"), dict):
         return model
     for migrate_part in (migrate_extensions, migrate_windows, migrate_addons, migrate_identity):

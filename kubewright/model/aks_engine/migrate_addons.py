@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ..addon_entries import ADDONS, COMPONENTS, DRIVERS, SETTINGS, fate_of, is_old_image, setting_fate, verdict_on
+from ..addon_entries import ADDONS, COMPONENTS, DRIVERS, SETTINGS, is_old_image, setting_support, support_of, verdict_on
 from ..problems import KUBERNETES, KeyPath, Problems
 
 Item = dict[str, Any]
@@ -39,19 +39,21 @@ def _migrated(kind: str, path: KeyPath, items: list[Item], changes: Problems) ->
     renamed: list[Item] = []
     for index, item in enumerate(items):
         here = (*path, index)
-        if not (fate := item and fate_of(kind, item.get("name", ""))):
+        if not (support := item and support_of(kind, item.get("name", ""))):
             kept.append(item)
             continue
-        verdict = verdict_on(fate, _is_on(item), any(map(item.get, SETTINGS)))
+        verdict = verdict_on(support, _is_on(item), any(map(item.get, SETTINGS)))
         if verdict == "dead" and item["name"].lower() == _RETIRED:
-            changes.warn((*here, "name"), f"Removed. {fate.reason}", fate.fix.removeprefix("Remove it. "), item["name"])
+            changes.warn(
+                (*here, "name"), f"Removed. {support.reason}", support.fix.removeprefix("Remove it. "), item["name"]
+            )
             continue
         if verdict in ("translated", "ignored"):
-            outcome = f"Set to {fate.successor}" if fate.successor else "Removed"
-            changes.warn((*here, "name"), f"{outcome}. {fate.reason}", "", item["name"])
-            if not fate.successor:
+            outcome = f"Set to {support.successor}" if support.successor else "Removed"
+            changes.warn((*here, "name"), f"{outcome}. {support.reason}", "", item["name"])
+            if not support.successor:
                 continue
-            item["name"] = fate.successor
+            item["name"] = support.successor
             renamed.append(item)
         kept.append(item)
         if _is_on(item) and verdict != "dead":
@@ -65,10 +67,10 @@ def _migrated(kind: str, path: KeyPath, items: list[Item], changes: Problems) ->
 
 def _drop_old_settings(item: Item, path: KeyPath, changes: Problems) -> None:
     for key, value in list(item.get("config", {}).items()):
-        fate = setting_fate(item["name"].lower(), key)
-        if fate and fate.verdict(value) in ("translated", "ignored"):
+        support = setting_support(item["name"].lower(), key)
+        if support and support.verdict(value) in ("translated", "ignored"):
             del item["config"][key]
-            changes.warn((*path, "config", key), f"Removed. {fate.reason}", "")
+            changes.warn((*path, "config", key), f"Removed. {support.reason}", "")
     for index, container in enumerate(item.get("containers", ())):
         if container and is_old_image(container.get("image", "")):
             cause = "Removed. It is one of the images that aks-engine chose."

@@ -1,4 +1,4 @@
-"""Gives each add-on and component its fate, and checks what needs no plan."""
+"""Says which add-ons and components are supported, and checks what needs no plan."""
 
 from collections.abc import Sequence
 
@@ -10,13 +10,13 @@ from ..addon_entries import (
     Entry,
     addon_entries,
     as_count,
-    fate_of,
     pool_limits,
-    setting_fate,
+    setting_support,
+    support_of,
     todays_name,
     verdict_on,
 )
-from ..aks_engine.field_support import Fate, Verdict, addon_fates
+from ..aks_engine.field_support import FieldSupport, Verdict, addon_support
 from ..aks_engine.migrate_addons import migrate_addons
 from ..problems import POOLS, KeyPath, Problems
 from ..reading.normalize import suggestion
@@ -44,30 +44,36 @@ def check_addons(model: ApiModel, problems: Problems) -> None:
 def _check_items(kind: str, path: KeyPath, items: Sequence[Addon | Component], problems: Problems) -> None:
     seen = set()
     for index, item in enumerate(items):
-        here, fate = (*path, index, "name"), fate_of(kind, item.name)
+        here, support = (*path, index, "name"), support_of(kind, item.name)
         if item.name.lower() in seen:
             problems.error(here, "This is listed twice.", "Keep one of them.", item.name)
         seen.add(item.name.lower())
-        if fate:
+        if support:
             has_settings = any(getattr(item, key) for key in item.model_fields_set & {*SETTINGS})
-            _report(here, item.name, fate, verdict_on(fate, item.enabled, has_settings), problems)
+            _report(here, item.name, support, verdict_on(support, item.enabled, has_settings), problems)
         elif isinstance(item, Component) or not (item.data or item.chart.url):
-            close = suggestion(item.name, addon_fates(kind))
+            close = suggestion(item.name, addon_support(kind))
             other = "For one of your own, give chart.url or data." if kind == "addon" else "Remove it."
             cause = f"There is no such {kind.replace('addon', 'add-on')}."
             problems.error(here, cause, f"Did you mean {close}?" if close else other, item.name)
         if kind == "addon" and item.enabled and (name := todays_name(item.name, True)):
             for key, value in item.config.items():
-                if fate := setting_fate(name, key):
-                    _report((*path, index, "config", key), fate.quotable(value), fate, fate.verdict(value), problems)
+                if support := setting_support(name, key):
+                    _report(
+                        (*path, index, "config", key),
+                        support.quotable(value),
+                        support,
+                        support.verdict(value),
+                        problems,
+                    )
 
 
-def _report(path: KeyPath, value: object, fate: Fate, verdict: Verdict, problems: Problems) -> None:
-    fix = fate.fix or (f"Write {fate.successor}." if fate.successor else "Remove it.")
+def _report(path: KeyPath, value: object, support: FieldSupport, verdict: Verdict, problems: Problems) -> None:
+    fix = support.fix or (f"Write {support.successor}." if support.successor else "Remove it.")
     if verdict in ("translated", "ignored"):
-        problems.warn(path, ("This has no effect. " if verdict == "ignored" else "") + fate.reason, fix, value)
+        problems.warn(path, ("This has no effect. " if verdict == "ignored" else "") + support.reason, fix, value)
     elif verdict != "honoured":
-        problems.error(path, f"This cannot be built. {fate.reason}", fix, value)
+        problems.error(path, f"This cannot be built. {support.reason}", fix, value)
 
 
 def _check_autoscaler(model: ApiModel, entry: Entry, problems: Problems) -> None:

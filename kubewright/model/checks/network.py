@@ -39,8 +39,8 @@ def families_of(model: ApiModel) -> tuple[Family, ...]:
 
 def plugin_of(model: ApiModel) -> NetworkPlugin:
     """Where it is unset, as aks-engine chose."""
-    usual: NetworkPlugin = "kubenet" if 6 in families_of(model) else "azure"
-    return model.kubernetes.network_plugin or _PLUGIN_OF_POLICY.get(model.kubernetes.network_policy, usual)
+    default: NetworkPlugin = "kubenet" if 6 in families_of(model) else "azure"
+    return model.kubernetes.network_plugin or _PLUGIN_OF_POLICY.get(model.kubernetes.network_policy, default)
 
 
 def policy_of(model: ApiModel) -> NetworkPolicy | None:
@@ -120,7 +120,7 @@ def _check_closed_network(model: ApiModel, roles: list[tuple[KeyPath, MachinePro
             (*KUBERNETES, "allowedOutboundRanges"), f"{_NO_EFFECT} without blockOutboundInternet.", "Remove it."
         )
     if config.outbound_type == "none" and not has_proxy:
-        cause = "Masters must call Azure, and without a way out only a proxy can carry that."
+        cause = "Masters must call Azure, and without egress only a proxy can carry that."
         problems.error((*KUBERNETES, "outboundType"), cause, "Set proxyProfile.", "none")
     has_mirrors = mirror.download_base_url and (mirror.registries or config.kubernetes_image_base)
     if is_blocked and not has_proxy and not has_mirrors:

@@ -85,7 +85,7 @@ def _check_machines(profile: MachineProfile, path: KeyPath, problems: Problems) 
         check_image(profile.image_reference, (*path, "imageReference"), problems)
         if profile.image_version != "latest":
             problems.error(
-                (*path, "imageVersion"), "This is for the usual image.", "Move it to imageReference.version."
+                (*path, "imageVersion"), "This is for the default image.", "Move it to imageReference.version."
             )
     elif 0 < profile.os_disk_size_gb < _IMAGE_SIZE_GB:
         cause, fix = (

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
 
-from ..aks_engine.field_support import BY_NAME, Fate, load_fates
+from ..aks_engine.field_support import BY_NAME, FieldSupport, load_field_support
 from ..fields import Section, is_required
 from ..schema import ApiModel
 
 
 @dataclass
 class Shape:
-    """`opaque` is a field outside the schema, of which only the fate is known."""
+    """`opaque` is a field outside the schema, of which only its entry in the support tables is known."""
 
     kind: Literal["object", "list", "map", "text", "boolean", "number", "opaque"]
     fields: dict[str, "Shape"] = field(default_factory=dict)
@@ -20,13 +20,13 @@ class Shape:
     choices: tuple[str | int, ...] = ()
     required: bool = False
     in_schema: bool = False
-    fate: Fate | None = None
+    support: FieldSupport | None = None
 
 
 @cache
 def model_shape() -> Shape:
     root = _shape(ApiModel)
-    for path, fate in load_fates().items():
+    for path, support in load_field_support().items():
         if path.startswith(BY_NAME):
             continue
         shape = root
@@ -34,14 +34,14 @@ def model_shape() -> Shape:
             shape.kind = "object"
             shape = shape.fields.setdefault(step.removesuffix("[]"), Shape("opaque"))
             shape = shape.item if step.endswith("[]") and shape.item else shape
-        shape.fate = fate
+        shape.support = support
     _add_unread_role_settings(root.fields["properties"])
     return root
 
 
 def _add_unread_role_settings(properties: Shape) -> None:
     """aks-engine let masters and pools repeat the whole kubernetesConfig, and read only kubeletConfig from it."""
-    fate = Fate(
+    support = FieldSupport(
         "Only kubeletConfig is read here, as in aks-engine.",
         "ignored",
         "Remove it, or move it to orchestratorProfile.kubernetesConfig.",
@@ -49,7 +49,7 @@ def _add_unread_role_settings(properties: Shape) -> None:
     names = properties.fields["orchestratorProfile"].fields["kubernetesConfig"].fields
     for role in filter(None, (properties.fields["masterProfile"], properties.fields["agentPoolProfiles"].item)):
         for name in names:
-            role.fields["kubernetesConfig"].fields.setdefault(name, Shape("opaque", fate=fate))
+            role.fields["kubernetesConfig"].fields.setdefault(name, Shape("opaque", support=support))
 
 
 def _shape(annotation: Any) -> Shape:

@@ -1,4 +1,4 @@
-"""The fields of the API model that shape a cluster. Every other field of aks-engine is in aks_engine/support_tables/."""
+"""The fields of the API model that shape a cluster. The support tables have every other field of aks-engine."""
 
 from .hooks import ExtensionProfile, ExtensionUse
 from .images import ImageReference

@@ -71,7 +71,7 @@ class Chart(Section):
     """Where an add-on's Helm chart comes from."""
 
     version: Version | None = None
-    """Another version of a built-in add-on's chart, from the usual place."""
+    """Another version of a built-in add-on's chart, from the default place."""
     url: ChartUrl | None = None
     """The chart's archive, or its repository in a public OCI registry. `mirrorProfile` applies to it."""
     sha256: Sha256 | None = None
@@ -120,7 +120,7 @@ class Component(Section):
     """Only cluster-init can be off."""
     containers: tuple[Container, ...] = ()
     config: dict[str, str] = Field({})
-    """aks-engine's `command`, which can only be the usual one."""
+    """aks-engine's `command`, which can only be the default one."""
     data: str | None = None
     """The manifest of cluster-init, as YAML or its base64."""
 

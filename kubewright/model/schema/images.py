@@ -11,7 +11,7 @@ ImageVersion = Annotated[
 
 
 class ImageReference(Section):
-    """An image other than the usual one of the operating system, which it must still be."""
+    """An image other than the default one of the operating system, which it must still be."""
 
     publisher: AzureName | None = None
     """With `offer` and `sku`, a marketplace image."""

@@ -82,7 +82,7 @@ class KubernetesConfig(IdentityKubernetesConfig, AddonKubernetesConfig, NetworkS
     cloud_provider_rate_limit_bucket_write: int | None = Field(None, ge=0)
     """Its burst of writes."""
     cloud_provider_disable_outbound_snat: bool = Field(True, alias="cloudProviderDisableOutboundSNAT")
-    """Keeps a public Service from giving nodes a second way out, under its own address."""
+    """Keeps a public Service from giving nodes a second egress path, under its own address."""
     exclude_master_from_standard_lb: bool = Field(True, alias="excludeMasterFromStandardLB")
     """Keeps masters out of Service load balancers."""
     maximum_load_balancer_rule_count: int = Field(250, ge=0)

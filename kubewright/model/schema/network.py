@@ -1,4 +1,4 @@
-"""Pod networking, the ways in, and the way out."""
+"""Pod networking, ingress and egress."""
 
 from typing import Annotated, Literal
 
@@ -83,7 +83,7 @@ class NetworkSettings(Section):
     """Who may reach the jumpbox, or else the masters' SSH, on ports 22 and 2201 to 2204 of the API's address."""
     private_cluster: PrivateCluster = PrivateCluster()
     outbound_type: OutboundType | None = None
-    """The way out. If unset, a NAT gateway; in an existing VNet its subnets' own, or else a load balancer's rule."""
+    """The egress. If unset, a NAT gateway; in an existing VNet its subnets' own, or else a load balancer's rule."""
     load_balancer_outbound_ips: int = Field(1, ge=1, le=16, alias="loadBalancerOutboundIPs")
     """How many public addresses the NAT gateway or the outbound rule has."""
     outbound_rule_idle_timeout_in_minutes: int = Field(30, ge=4, le=120)

@@ -26,7 +26,7 @@ class Download(Section):
     """Overrides where one file comes from."""
 
     version: Version | None = None
-    """The version to fetch from the usual place."""
+    """The version to fetch from the default place."""
     url: Url | None = None
     """The file's address, used as given. Needs `sha256`."""
     sha256: Sha256 | None = None

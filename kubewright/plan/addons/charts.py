@@ -12,29 +12,33 @@ from .types import Chart
 
 
 def plan_chart(
-    name: str, usual: Mapping[str, Any], given: schema.Chart, path: KeyPath, mirror: str | None, problems: Problems
+    name: str, default: Mapping[str, Any], given: schema.Chart, path: KeyPath, mirror: str | None, problems: Problems
 ) -> Chart:
-    """`usual` is the catalog's entry, and is empty for a chart of the user's own."""
+    """`default` is the catalog's entry, and is empty for a chart of the user's own."""
     if given.version and given.url:
         problems.error((*path, "version"), "url and sha256 already say what to fetch.", "Remove it.", given.version)
-    version = given.version or usual.get("version")
-    url = given.url or usual["url"].format(version=version)
-    is_usual = not given.url and version == usual["version"]
-    sha256 = (given.sha256 or (usual.get("sha256", "") if is_usual else "")).lower()
-    checksums = "" if sha256 or given.url else usual.get("checksums", "").format(version=version)
+    version = given.version or default.get("version")
+    url = given.url or default["url"].format(version=version)
+    is_default = not given.url and version == default["version"]
+    sha256 = (given.sha256 or (default.get("sha256", "") if is_default else "")).lower()
+    checksums = "" if sha256 or given.url else default.get("checksums", "").format(version=version)
     if not sha256 and not checksums:
         fix = "Give its archive's SHA-256 digest, which is in its repository's index.yaml."
         problems.error((*path, "sha256"), "Nothing else can verify this chart.", fix)
     if url.startswith("oci://"):
         url = _blob_url(url, sha256)
     return Chart(
-        usual.get("chart", name), _mirrored(url, mirror), sha256, checksums and _mirrored(checksums, mirror), is_usual
+        default.get("chart", name),
+        _mirrored(url, mirror),
+        sha256,
+        checksums and _mirrored(checksums, mirror),
+        is_default,
     )
 
 
 def image_prefixes(microsoft_registry: str) -> dict[str, str]:
-    usual = catalog()["images"]["microsoftRegistry"]
-    return {} if microsoft_registry == usual else {f"{usual}/": f"{microsoft_registry}/"}
+    default = catalog()["images"]["microsoftRegistry"]
+    return {} if microsoft_registry == default else {f"{default}/": f"{microsoft_registry}/"}
 
 
 def _blob_url(reference: str, sha256: str) -> str:

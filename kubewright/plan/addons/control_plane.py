@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from kubewright.model.addon_entries import COMPONENTS, Entry, fate_of
+from kubewright.model.addon_entries import COMPONENTS, Entry, support_of
 from kubewright.model.manifests import documents, manifest_objects, manifest_text
 from kubewright.model.problems import KUBERNETES, KeyPath, Problems
 from kubewright.model.schema import ApiModel
@@ -76,8 +76,8 @@ def audit_policy(entry: Entry | None, flags: Collection[str], problems: Problems
 
 def _components(model: ApiModel) -> Iterator[tuple[KeyPath, Component]]:
     for index, component in enumerate(model.kubernetes.components):
-        fate = fate_of("component", component.name)
-        if fate and fate.otherwise == "honoured":
+        support = support_of("component", component.name)
+        if support and support.otherwise == "honoured":
             yield (*COMPONENTS, index), component
 
 
@@ -96,8 +96,8 @@ def _check_program(name: str, component: Component, path: KeyPath, problems: Pro
 
 
 def _within_limit(override: Override) -> Override:
-    usual, requests = _KUBEADM_REQUESTS.get(override.container), override.resources.get("requests", {})
+    default, requests = _KUBEADM_REQUESTS.get(override.container), override.resources.get("requests", {})
     limit = override.resources.get("limits", {}).get("cpu")
-    if not usual or not limit or "cpu" in requests or amount(usual) <= amount(limit):
+    if not default or not limit or "cpu" in requests or amount(default) <= amount(limit):
         return override
     return Override(override.container, override.image, {**override.resources, "requests": {**requests, "cpu": limit}})

@@ -32,31 +32,33 @@ class ReleasePlanner:
         self._mirror = model.properties.mirror_profile.download_base_url
 
     def built_in(self, name: str, listed: Entry | None, pools: tuple[str, ...]) -> Release:
-        usual = catalog()["addons"][name]
+        default = catalog()["addons"][name]
         entry = listed if listed and listed.is_on else Entry(name, (((), Addon(name=name)),))
-        self._check_built_in(entry, has_chart="chart" in usual)
+        self._check_built_in(entry, has_chart="chart" in default)
         if entry.giving("data")[1].data and name not in _WIRED:
-            return self._manifest(entry, usual.get("stage", "system"))
-        containers = [*usual.get("containers", ()), *(["coredns"] if name == "coredns" else ())]
+            return self._manifest(entry, default.get("stage", "system"))
+        containers = [*default.get("containers", ()), *(["coredns"] if name == "coredns" else ())]
         overrides = self._overrides.overrides(
-            entry.containers(), containers, usual.get("formerly"), usual.get("operated", ())
+            entry.containers(), containers, default.get("formerly"), default.get("operated", ())
         )
         path, addon = entry.giving("chart")
         if name == CLOUD_PROVIDER and addon.chart.model_fields_set:
             fix = "Move it to kubernetesConfig.downloads.cloudProviderChart."
             self._problems.error((*path, "chart"), "Every master downloads this chart as it boots.", fix)
-        chart = "url" in usual and plan_chart(name, usual, addon.chart, (*path, "chart"), self._mirror, self._problems)
+        chart = "url" in default and plan_chart(
+            name, default, addon.chart, (*path, "chart"), self._mirror, self._problems
+        )
         return Release(
-            name=usual.get("release", name),
+            name=default.get("release", name),
             addon=name,
             listed_as=addon.name,
-            namespace=usual.get("namespace", "kube-system"),
-            stage=usual.get("stage", "system"),
+            namespace=default.get("namespace", "kube-system"),
+            stage=default.get("stage", "system"),
             chart=chart or None,
             settings=plan_settings(entry, self._problems),
             overrides=overrides,
             pools=pools,
-            images=self._images(name, usual, pools),
+            images=self._images(name, default, pools),
             once=self._is_once(entry),
             given_values=self._values(entry),
             manifest="",
@@ -166,19 +168,19 @@ class ReleasePlanner:
             self._problems.error(here, "This holds several YAML documents.", "Join them into one.")
         return addon.values or ""
 
-    def _images(self, name: str, usual: Mapping[str, Any], pools: Sequence[str]) -> tuple[str, ...]:
-        software, images = self._plan.software, list(usual.get("images", ()))
+    def _images(self, name: str, default: Mapping[str, Any], pools: Sequence[str]) -> tuple[str, ...]:
+        software, images = self._plan.software, list(default.get("images", ()))
         if any(pool.machine.windows for pool in self._plan.pools):
-            images += usual.get("windowsImages", ())
+            images += default.get("windowsImages", ())
         if name == CLOUD_PROVIDER:
             repository, tag = software.cloud_provider_repository, software.cloud_provider_tag
-            images += [f"{repository}/azure-{container}:{tag}" for container in usual["containers"]]
+            images += [f"{repository}/azure-{container}:{tag}" for container in default["containers"]]
             images += [windows_node_manager(software) for pool in self._plan.pools if pool.machine.windows]
         if name == AUTOSCALER:
-            images.append(f"{usual['repository']}:{usual['tags'][minor_of(software.kubernetes)]}")
-        for profile in self._model.properties.agent_pool_profiles if "driver" in usual else ():
+            images.append(f"{default['repository']}:{default['tags'][minor_of(software.kubernetes)]}")
+        for profile in self._model.properties.agent_pool_profiles if "driver" in default else ():
             if profile.name in pools:
-                images.append(f"{usual['driver']}-{str(profile.distro).replace('-', '')}")
+                images.append(f"{default['driver']}-{str(profile.distro).replace('-', '')}")
         return self._prefixed(images)
 
     def _prefixed(self, images: list[str]) -> tuple[str, ...]:

@@ -13,13 +13,13 @@ Stage = Literal["network", "system", "scaling", "workloads"]
 
 @dataclass(frozen=True)
 class Chart:
-    """Exactly one of `sha256` and `checksums` is set. `is_usual` says that it is the catalog's version."""
+    """Exactly one of `sha256` and `checksums` is set. `is_default` says that it is the catalog's version."""
 
     name: str
     url: str
     sha256: str
     checksums: str
-    is_usual: bool
+    is_default: bool
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ def _check_leaf(file: str, leaf: x509.Certificate, authority: x509.Certificate |
         problems.error(_path(file), f"Its extended key usage lacks {wanted}.", fix)
 
 
-def check_api_names(plan: Plan, problems: Problems, *, is_located: bool) -> None:
+def check_api_names(plan: Plan, problems: Problems, *, knows_region: bool) -> None:
     """The public name holds the region, so it is checked only where that is known."""
     if "apiserver" not in plan.identity.own_pairs:
         return
@@ -147,7 +147,7 @@ def check_api_names(plan: Plan, problems: Problems, *, is_located: bool) -> None
         [] if access.api_name else [plan.addresses.internal_api]
     )
     names, fixed_addresses = shared_api_names(plan)
-    wanted = [name for name in names if is_located or name != access.api_name]
+    wanted = [name for name in names if knows_region or name != access.api_name]
     if None in addresses:
         fix = f"Set masterProfile.firstConsecutiveStaticIP, or {_LET_ISSUE}"
         problems.error(_path("apiserver"), "This must name the masters' addresses, which Azure allocates.", fix)

@@ -44,7 +44,7 @@ def least_os_disk(profile: MachineProfile) -> int | None:
     return None if profile.image_reference else catalog()["distros"][profile.distro].get("leastOsDiskGB")
 
 
-def usual_image(profile: MachineProfile) -> Image:
+def default_image(profile: MachineProfile) -> Image:
     distro, traits = catalog()["distros"][profile.distro], size_traits(profile.vm_size)
     sku = distro["skus"]["generation1" if traits.first_generation_only else traits.architecture]
     offer = distro.get("armOffer", distro["offer"]) if traits.arm else distro["offer"]

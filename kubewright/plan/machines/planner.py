@@ -19,7 +19,7 @@ from ..software import minor_of, plan_downloads
 from ..types import POOL_TAG, DataDisk, Jumpbox, Kubelet, Machine, Masters, Names, Pool, Slot, Software, Subscription
 from ..windows import planner as windows
 from .devices import has_nvidia_gpu
-from .hosts import least_os_disk, plan_distro, plan_hooks, referenced_image, usual_image
+from .hosts import default_image, least_os_disk, plan_distro, plan_hooks, referenced_image
 from .sizes import size_traits
 from .version_skew import pool_version
 
@@ -141,7 +141,7 @@ class MachinePlanner:
         traits, image = size_traits(profile.vm_size), profile.image_reference
         return Machine(
             size=profile.vm_size,
-            image=referenced_image(image, self._subscription) if image else usual_image(profile),
+            image=referenced_image(image, self._subscription) if image else default_image(profile),
             distro=plan_distro(profile.distro),
             addresses=nic_addresses(self._model, profile),
             disk_type="Premium_LRS" if traits.premium_storage else "StandardSSD_LRS",

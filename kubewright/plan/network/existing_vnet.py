@@ -15,7 +15,7 @@ from .limits import address_counts, check_first_master, check_room, overlap, own
 from .types import Addresses, ExistingVnet
 
 MASTER_SUBNET_PATH = (*MASTERS, "vnetSubnetID")
-_WAYS_OUT: dict[str | None, tuple[str, str]] = {
+_EGRESS_KINDS: dict[str | None, tuple[str, str]] = {
     "natGateway": ("a NAT gateway", "--nat-gateway ID"),
     "userDefinedRouting": ("a route for 0.0.0.0/0", "--route-table ID"),
 }
@@ -140,8 +140,8 @@ def _check_wiring(model: ApiModel, subnets: Mapping[KeyPath, SubnetFacts], probl
             missing["the route table that all of the cluster's subnets must share, for its pods"] = (
                 f"--route-table {table or 'ID'}"
             )
-        if not subnet.has_egress and (way := _WAYS_OUT.get(model.kubernetes.outbound_type)):
-            missing[f"the way out that outboundType names, {way[0]}"] = way[1]
+        if not subnet.has_egress and (way := _EGRESS_KINDS.get(model.kubernetes.outbound_type)):
+            missing[f"the egress that outboundType names, {way[0]}"] = way[1]
         if 6 in families_of(model) and not subnet.ipv6_range:
             missing["an IPv6 range"] = f"--address-prefixes {subnet.range} IPV6-RANGE"
         if missing:

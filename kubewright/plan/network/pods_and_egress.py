@@ -1,4 +1,4 @@
-"""The pod network, the way out and the proxy."""
+"""The pod network, the egress and the proxy."""
 
 from ipaddress import IPv4Network, collapse_addresses
 from urllib.parse import urlsplit

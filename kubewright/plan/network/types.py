@@ -1,4 +1,4 @@
-"""The plan's network: its ranges, how pods are networked, and the way out."""
+"""The plan's network: its ranges, how pods are networked, and the egress."""
 
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network

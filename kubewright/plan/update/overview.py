@@ -4,10 +4,10 @@ from typing import Any
 
 from ..types import Plan, Pool
 
-ROSTER_TYPE = "kubewright:index:Roster"
+OVERVIEW_TYPE = "kubewright:index:Roster"
 
 
-def roster_of(plan: Plan) -> dict[str, Any]:
+def overview_of(plan: Plan) -> dict[str, Any]:
     operations = plan.operations
     return {
         "cluster": plan.names.cluster,

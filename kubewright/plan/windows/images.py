@@ -12,7 +12,7 @@ from ..machines.hosts import referenced_image
 from ..machines.sizes import size_traits
 from ..types import Image, Machine, Subscription
 
-_USUAL_VERSION = 2022
+_DEFAULT_VERSION = 2022
 _FULL_DISK_GB = 127
 
 
@@ -43,7 +43,7 @@ def _marketplace_image(pool: AgentPoolProfile, path: KeyPath, profile: WindowsPr
     if version == "latest" and not pool.windows_version:
         holder, version = WINDOWS, profile.image_version
     if pool.windows_version or not profile.windows_sku:
-        known = catalog()["windowsVersions"][pool.windows_version or _USUAL_VERSION]
+        known = catalog()["windowsVersions"][pool.windows_version or _DEFAULT_VERSION]
         sku = known["sku"] + ("" if size_traits(pool.vm_size).first_generation_only else "-g2")
     else:
         sku = profile.windows_sku

@@ -17,7 +17,7 @@ _STAGES: tuple[Stage, ...] = ("scaling", "workloads")
 
 def retire_bundle(plan: Plan) -> Bundle:
     join_seconds = plan.bootstrap_seconds + _VM_BOOT_SECONDS + windows_join_seconds(plan)
-    usual = (catalog()["addons"].get(release.addon, {}) for release in plan.addons.releases)
+    default = (catalog()["addons"].get(release.addon, {}) for release in plan.addons.releases)
     document = azure_document(plan) | {
         "masters": master_list(plan),
         "pools": [_pool(plan, pool) for pool in plan.pools],
@@ -26,7 +26,7 @@ def retire_bundle(plan: Plan) -> Bundle:
         "joinSeconds": join_seconds,
         "drainSeconds": plan.drain_seconds,
         "releases": release_list(plan, _STAGES),
-        "operatedNamespaces": [entry["operatedNamespace"] for entry in usual if "operatedNamespace" in entry],
+        "operatedNamespaces": [entry["operatedNamespace"] for entry in default if "operatedNamespace" in entry],
     }
     extra_seconds = plan.bootstrap_seconds + join_seconds + plan.drain_seconds
     files = release_files(plan, _STAGES) | windows_manifest(plan)

@@ -37,10 +37,10 @@ def autoscaler_values(plan: Plan, release: Release) -> Values:
 
 def autoscaler_flags(release: Release) -> dict[str, str]:
     # As in aks-engine.
-    usual = {"balance-similar-node-groups": "true", "skip-nodes-with-local-storage": "false", "v": "3"}
+    default = {"balance-similar-node-groups": "true", "skip-nodes-with-local-storage": "false", "v": "3"}
     given = {flag: value for flag, value in release.settings.items() if flag not in ("min-nodes", "max-nodes")}
     # No two pools share that label's value, so none would count as similar.
-    return usual | given | {"cloud-config": AZURE_JSON, "balancing-ignore-label": SET_LABEL}
+    return default | given | {"cloud-config": AZURE_JSON, "balancing-ignore-label": SET_LABEL}
 
 
 def template_tags(pool: Pool) -> dict[str, str]:

@@ -28,14 +28,17 @@ _CONTROLLER = "cloud-controller-manager"
 
 
 def release_patch(plan: Plan, release: Release) -> Values:
-    usual = catalog()["addons"].get(release.addon, {})
-    rules = [*_caller_rules(plan, usual.get("callers", ())), *_override_rules(release.overrides, own=not release.addon)]
+    default = catalog()["addons"].get(release.addon, {})
+    rules = [
+        *_caller_rules(plan, default.get("callers", ())),
+        *_override_rules(release.overrides, own=not release.addon),
+    ]
     rules += _windows_rules(plan, release) + _resizer_rules(plan, release)
     if is_stack_hub(plan):
         environment = [{"name": "AZURE_ENVIRONMENT_FILEPATH", "value": ENVIRONMENT_FILE}]
         rules += [
             _rule(name, env=environment, hostPaths=[ENVIRONMENT_FILE], kind="Deployment")
-            for name in usual.get("cloudReaders", ())
+            for name in default.get("cloudReaders", ())
         ]
     if release.addon == CLOUD_PROVIDER:
         rules += _override_rules(given for given in plan.addons.overrides if given.container == _CONTROLLER)
@@ -45,7 +48,7 @@ def release_patch(plan: Plan, release: Release) -> Values:
     elif release.addon == AUTOSCALER:
         rules.append(_rule(AUTOSCALER, args=_arguments(autoscaler_flags(release)), hostPaths=[AZURE_JSON]))
     workloads: dict[str, dict[str, Values]] = {
-        name: {"spec": {"strategy": ONE_BY_ONE}} for name in usual.get("onHostPorts", ())
+        name: {"spec": {"strategy": ONE_BY_ONE}} for name in default.get("onHostPorts", ())
     }
     if release.addon == "metrics-server" and scrapes_from_the_host(plan):
         workloads[release.name] = {"spec": {"strategy": ONE_BY_ONE}}
@@ -54,7 +57,7 @@ def release_patch(plan: Plan, release: Release) -> Values:
         "metadata": {"annotations": {"kubewright.io/azure-json": digest(azure_json(plan))[:16]}},
         "spec": {"securityContext": {"runAsUser": 0}},
     }
-    for name in usual.get("readers", ()):
+    for name in default.get("readers", ()):
         workloads[name] = {"spec": {**workloads.get(name, {}).get("spec", {}), "template": reader}}
     # A device's plugin may take many minutes, and no node needs it to be usable.
     is_awaited = release.addon and not release.pools

@@ -12,7 +12,7 @@ def scrapes_from_the_host(plan: Plan) -> bool:
 
 
 def metrics_values(plan: Plan, _: Release) -> Values:
-    # Its usual port is the kubelet's.
+    # Its default port is the kubelet's.
     on_the_host = {"hostNetwork": {"enabled": True}, "containerPort": 4443} if scrapes_from_the_host(plan) else {}
     return on_masters() | on_the_host
 
@@ -35,9 +35,9 @@ def dns_autoscaler_values(_: Plan, release: Release) -> Values:
 
 
 def problem_detector_values(_: Plan, release: Release) -> Values:
-    def paths(key: str, usual: str = "") -> list[str]:
+    def paths(key: str, default: str = "") -> list[str]:
         # No Docker runs, though aks-engine's list and the chart's have its monitor.
-        return [path for path in release.settings.get(key, usual).split(",") if path and "docker" not in path]
+        return [path for path in release.settings.get(key, default).split(",") if path and "docker" not in path]
 
     statistics = ",".join(paths("systemStatsMonitor"))
     return {

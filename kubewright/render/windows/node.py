@@ -77,7 +77,7 @@ def _listed(files: dict[str, str]) -> list[dict[str, str]]:
 
 
 def _netsh(plan: Plan) -> list[str]:
-    # kube-proxy reserves 64 ports for each Service, and the usual range would run out at about 225.
+    # kube-proxy reserves 64 ports for each Service, and the default range would run out at about 225.
     commands = ["interface ipv4 set dynamicportrange tcp 33000 32536"]
     if proxy := plan.proxy:
         # This one serves Windows Update. It takes patterns, and no ranges.

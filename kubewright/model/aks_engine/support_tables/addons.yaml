@@ -1,4 +1,4 @@
-# The fates of add-ons and components. core.yaml explains the format.
+# The support for add-ons and components. core.yaml explains the format.
 #
 # addon.NAME             An item of K.addons, whose value is on, off, or configured if it has settings.
 #                        With a `successor` it is renamed; one that `accepts` off has then no bearing on its successor.

@@ -1,7 +1,7 @@
-# The fate of every aks-engine field, and of every old value, that the schema does not hold.
+# The support for every aks-engine field, and of every old value, that the schema does not hold.
 #
 # paths       O: orchestratorProfile  K: its kubernetesConfig  M: masterProfile  A: a pool  R: both  P: properties
-#             E: customCloudProfile.environment. A fate covers everything below its path.
+#             E: customCloudProfile.environment. An entry covers everything below its path.
 #             addon.NAME is an item of K.addons, whose value is on, off, or configured if it has settings.
 # accepts     Values that say what kubewright builds anyway.
 # translates  Values that get their successor, with a warning.

@@ -1,4 +1,4 @@
-# The fates of settings for identity and encryption. core.yaml explains the format.
+# The support for settings for identity and encryption. core.yaml explains the format.
 
 - paths: [P.certificateProfile.clientCertificate, P.certificateProfile.clientPrivateKey]
   otherwise: translated

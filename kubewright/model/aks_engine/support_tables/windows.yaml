@@ -1,4 +1,4 @@
-# The fates of Windows settings. core.yaml explains the format.
+# The support for Windows settings. core.yaml explains the format.
 
 - paths: [K.customWindowsPackageURL, K.windowsNodeBinariesURL]
   otherwise: dead

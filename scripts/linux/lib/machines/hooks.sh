@@ -4,7 +4,7 @@
 # run_hooks before|after: each runs until it has succeeded once as it is now.
 run_hooks() {
   local hook stamp
-  # The first stage may be what gives this machine its way out, so jq is fetched only if there is a script to run.
+  # The first stage may be what gives this machine its egress, so jq is fetched only if there is a script to run.
   grep --quiet "\"stage\": \"$1\"" "$BUNDLE/secrets.json" || return 0
   prepare_tools
   while read -r hook; do

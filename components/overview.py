@@ -3,10 +3,10 @@
 import pulumi
 
 from kubewright.plan.types import Plan
-from kubewright.plan.update.overview import ROSTER_TYPE, roster_of
+from kubewright.plan.update.overview import OVERVIEW_TYPE, overview_of
 
 
-class Roster(pulumi.ComponentResource):
+class Overview(pulumi.ComponentResource):
     """For `kubewright summary`. No Azure resource shows a pool's count, since `retire` sets it.
 
     It waits for `after`, so the rest of an update that failed is still a change in the next preview.
@@ -14,5 +14,5 @@ class Roster(pulumi.ComponentResource):
 
     def __init__(self, plan: Plan, parent: pulumi.Resource, *, after: pulumi.Resource) -> None:
         options = pulumi.ResourceOptions(parent=parent, depends_on=[after])
-        super().__init__(ROSTER_TYPE, f"{parent.pulumi_resource_name}-roster", roster_of(plan), options)
+        super().__init__(OVERVIEW_TYPE, f"{parent.pulumi_resource_name}-roster", overview_of(plan), options)
         self.register_outputs({})

@@ -10,7 +10,7 @@ from kubewright.plan.types import Plan
 T = TypeVar("T")
 
 
-class Part(pulumi.ComponentResource):
+class ClusterComponent(pulumi.ComponentResource):
     """One concern of a cluster. Its resources are named after it, so that two clusters can share a stack."""
 
     # Its type in URNs, which is a stored format and so follows from no Python name.

@@ -1,4 +1,4 @@
-"""Every field has a fate, and no accepted one is ignored in silence."""
+"""Every field is in the schema or in a support table, and no accepted one is ignored in silence."""
 
 import csv
 import json
@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from kubewright.lab.services.identity.certificates import ensure_certificates
-from kubewright.model.aks_engine.field_support import addon_fates
+from kubewright.model.aks_engine.field_support import addon_support
 from kubewright.model.reading.shapes import model_shape
 from kubewright.render.listing import rendered_files
 from tests.components.mocks import declare
@@ -77,7 +77,7 @@ def test_every_field_of_the_schema_changes_what_is_built(path, shape, tmp_path):
     )
 
 
-def test_every_field_and_addon_of_aks_engine_has_a_fate():
+def test_every_field_and_addon_of_aks_engine_has_an_outcome():
     table = SHARED / "reference/api-model-fields.tsv"
     if not table.exists():
         pytest.skip("The list of aks-engine's fields is not beside the project.")
@@ -86,14 +86,14 @@ def test_every_field_and_addon_of_aks_engine_has_a_fate():
     assert len(paths) > 600
     for path in paths:
         if path.startswith("addon:"):
-            assert path.removeprefix("addon:") in addon_fates()
+            assert path.removeprefix("addon:") in addon_support()
             continue
         shape = model_shape()
         for step in (full("K.components") if path.startswith("component:") else path).split("."):
-            if shape.fate is None and shape.kind != "opaque":
+            if shape.support is None and shape.kind != "opaque":
                 shape = {key.lower(): child for key, child in shape.fields.items()}[step.removesuffix("[]").lower()]
                 shape = shape.item if step.endswith("[]") and shape.item else shape
-        assert shape.in_schema or shape.fate or shape.fields or ".addons" in path, path
+        assert shape.in_schema or shape.support or shape.fields or ".addons" in path, path
 
 
 def test_the_reference_and_the_json_schema_are_current():

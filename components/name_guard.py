@@ -10,13 +10,13 @@ from pulumi_azure_native import resources
 from kubewright.plan.names import plan_names
 from kubewright.plan.types import Plan, Subscription
 
+from .base import ClusterComponent
 from .live import was_ever_built
-from .part import Part
 
 _REGION, _PREFIX, _SUBSCRIPTION = "location", "properties.masterProfile.dnsPrefix", "azure-native:subscriptionId"
 
 
-class Anchor(Part):
+class NameGuard(ClusterComponent):
     """Refuses another region, DNS prefix or subscription for a stack that has a cluster.
 
     Every Azure name follows from these three settings, so with another value the record would not be found, and
