@@ -44,6 +44,7 @@ lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	@tools/check-examples.sh
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/shellcheck .ci/run $$(find scripts tools kubewright tests -name '*.sh' -o -name '*.bash')
 

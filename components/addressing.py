@@ -19,7 +19,9 @@ def real_address(
     read_live: Callable[[], str | None],
     configurations: pulumi.Output[Sequence[Any] | None],
 ) -> pulumi.Output[str]:
-    """The resource's output is the last resort. It is unknown in the preview of any update, even of a tag, and every
+    """A private address: the planned one, else the one that Azure has given, else the resource's output.
+
+    The output is the last resort. It is unknown in the preview of any update, even of a tag, and every
     certificate would then show as replaced.
     """
     if known := planned or read_live():
@@ -28,5 +30,5 @@ def real_address(
 
 
 def primary_of(configurations: Sequence[Any]) -> Any:
-    """A load balancer's frontends have no such mark."""
+    """A NIC's primary IP configuration, or a load balancer's first frontend, since frontends have no `primary`."""
     return next((one for one in configurations if getattr(one, "primary", False)), configurations[0])

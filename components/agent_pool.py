@@ -1,5 +1,7 @@
 """One generation of a pool: the token with which its nodes join, and their machines."""
 
+import atexit
+import sys
 from collections.abc import Mapping
 from functools import partial
 
@@ -11,6 +13,7 @@ from kubewright.render.actions.join import join_bundle
 from kubewright.render.delivery import join_secrets
 from kubewright.render.windows.bundle import windows_bundle, windows_secrets
 
+from .args import AgentPoolProfileArgs
 from .base import ClusterComponent
 from .live import LiveCluster
 from .nics import Nics
@@ -20,13 +23,55 @@ from .windows import WindowsSystem
 
 
 class AgentPool(ClusterComponent):
+    """A pool of agents: the token with which its nodes join, and their machines.
+
+    A cluster makes one for each pool of its model. To declare one in code, give it a `profile` and pass it to the
+    cluster in `pools`. It then is a pool of that model in every respect, down to its URNs, so a pool can move between
+    a model and code without a change. Its outputs exist once the cluster has taken it.
+    """
+
+    set_name: pulumi.Output[str]
+    """Its scale set or availability set. A change that replaces the machines gives it another."""
+    set_id: pulumi.Output[str]
+    subnet_id: pulumi.Output[str]
+
     type_token = "kubewright:index:AgentPool"
 
-    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, pool: Pool) -> None:
-        super().__init__(name, plan, parent)
-        self._pool = pool
+    def __init__(
+        self,
+        name: str,
+        plan: Plan | None = None,
+        parent: pulumi.Resource | None = None,
+        *,
+        pool: Pool | None = None,
+        profile: AgentPoolProfileArgs | None = None,
+        opts: pulumi.ResourceOptions | None = None,
+    ) -> None:
+        """`plan`, `parent` and `pool` are for the cluster's own use."""
+        self.opts, self.is_claimed = opts, False
+        self.profile: Mapping[str, object] = {**(profile or {}), "name": name}
+        if plan and parent and pool:
+            self.attach(name, plan, parent, pool)
+        elif profile is None or profile.get("name", name) != name:
+            raise TypeError(f"AgentPool {name!r} needs profile={{...}}, with no other name in it.")
+        elif opts and opts.parent:
+            raise TypeError(f"AgentPool {name!r} cannot have opts.parent, since its parent is its cluster.")
+        else:
+            atexit.register(self._warn_if_unused)
+
+    def attach(self, name: str, plan: Plan, parent: pulumi.Resource, pool: Pool) -> None:
+        """Registers the pool as a child of its cluster. Its name in state is known only from the cluster's plan."""
+        super().__init__(name, plan, parent, opts=self.opts)
+        self._pool, self.is_claimed = pool, True
         token = random.RandomPassword(name, length=16, upper=False, special=False, opts=self._options())
         self.token_secret = token.result
+
+    def _warn_if_unused(self) -> None:
+        if not self.is_claimed:
+            print(
+                f"warning: The pool {self.profile['name']} is in no cluster's `pools`, so it has no machines.",
+                file=sys.stderr,
+            )
 
     def create_machines(
         self,
@@ -37,7 +82,7 @@ class AgentPool(ClusterComponent):
         ca_certificate: pulumi.Output[str],
         admitted: pulumi.Resource,
     ) -> Mapping[pulumi.Resource, pulumi.Output[str]]:
-        """Apart from the constructor, because the token must be registered in between.
+        """Declares the machines. The constructor cannot, since they wait for the step that registers the token.
 
         Returns the resources to wait for, each with a value that changes when its machines are new.
         """
@@ -68,5 +113,7 @@ class AgentPool(ClusterComponent):
             windows=system,
             admitted=admitted,
         )
-        self.register_outputs({})
+        self.set_name, self.set_id = pulumi.Output.from_input(pool.set_name), machines.set_id
+        self.subnet_id = self._marked(nics.subnet_id(pool))
+        self._register(set_name=self.set_name, set_id=self.set_id, subnet_id=self.subnet_id)
         return machines.joined

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, TypeVar
 
 import pulumi
+from pydantic.alias_generators import to_camel
 
 from kubewright.plan.types import Plan
+
+from .inputs import ModelInputs
 
 T = TypeVar("T")
 
@@ -14,14 +17,21 @@ class ClusterComponent(pulumi.ComponentResource):
     """One concern of a cluster. Its resources are named after it, so that two clusters can share a stack."""
 
     # Its type in URNs, which is a stored format and so follows from no Python name.
-    type_token: ClassVar[str]
+    type_token: ClassVar[str] = "kubewright:index:Part"
 
-    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
+    def __init__(
+        self, name: str, plan: Plan, parent: pulumi.Resource, *, opts: pulumi.ResourceOptions | None = None
+    ) -> None:
         self._prefix = name
         self._plan = plan
+        self._inputs: ModelInputs = getattr(parent, "_inputs", None) or ModelInputs()
         # A user's own subclass that names none has the type that it always had.
         token = vars(type(self)).get("type_token", f"kubewright:index:{type(self).__name__}")
-        super().__init__(token, name, None, pulumi.ResourceOptions(parent=parent))
+        super().__init__(token, name, None, pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(parent=parent)))
+
+    def _register(self, **outputs: object) -> None:
+        """Registers outputs under the camel-case names that Pulumi's state has everywhere."""
+        self.register_outputs({to_camel(name): value for name, value in outputs.items()})
 
     def _named(self, suffix: str) -> str:
         return f"{self._prefix}-{suffix}"
@@ -36,6 +46,10 @@ class ClusterComponent(pulumi.ComponentResource):
     def _from_model(self, value: T) -> pulumi.Input[T]:
         """Pulumi says only that some value of the model is secret, so all that may hold one is made secret."""
         return pulumi.Output.secret(value) if self._plan.has_secrets else value
+
+    def _marked(self, value: pulumi.Input[str]) -> pulumi.Output[str]:
+        """A value of the plan, as secret or unknown as the Output that it came from."""
+        return pulumi.Output.from_input(self._inputs.marked(value))
 
     def _placed(self, group: pulumi.Input[str], tags: Mapping[str, str] | None = None) -> dict[str, Any]:
         """The arguments that every regional resource takes."""

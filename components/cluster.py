@@ -3,27 +3,25 @@
 rescue > preflight > vm0 > converge0 > vm1 > converge1 > ... > admit > pools > retire > record > Pulumi's deletes
 """
 
-import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pulumi
-from pulumi_azure_native import authorization
+from pydantic.alias_generators import to_camel
 
-from kubewright.model.load import ModelSource
-from kubewright.model.problems import Problems
-from kubewright.plan.types import Plan, Subscription
-from kubewright.plan.update.record import check_change, check_master_sizes
+from kubewright.plan.names import groups_of
+from kubewright.plan.types import Plan, Pool
 from kubewright.render.actions.admit import admit_bundle
 from kubewright.render.actions.retire import retire_bundle
 from kubewright.render.addons.releases import addon_secrets
 from kubewright.render.identity.kubeconfigs import admin_kubeconfig, kubelogin_kubeconfig, token_manifest
-from kubewright.review import review
 
 from .agent_pool import AgentPool
 from .aliases import without_dated_aliases
-from .existing_network import read_vnet
+from .args import ApiModelArgs
 from .identity import Identity
+from .inputs import ModelInputs
 from .jumpbox import Jumpbox
 from .live import LiveCluster
 from .load_balancer import LoadBalancers
@@ -33,79 +31,102 @@ from .network import Network
 from .nics import Nics
 from .overview import Overview
 from .pki import Pki
+from .planning import model_source, plan_cluster
 from .state import State
 from .step import Step, any_running_target
-from .vault_reader import vault_reader
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterArgs:
+    """The arguments of a cluster, with a model that an editor completes and a type checker checks."""
+
+    api_model: ApiModelArgs | None = None
+    """It is merged over `api_model_file`. docs/python.md lists the fields that may be Outputs."""
+    api_model_file: Path | str | None = None
+    location: pulumi.Input[str] | None = None
+    """The region of a model that has none. `azure-native:location` if unset."""
+    pools: Sequence[AgentPool] = ()
+    """Pools that are declared in code, besides those of the model."""
 
 
 class Cluster(pulumi.ComponentResource):
     """A Kubernetes cluster from an API model.
 
-    `api_model` is merged over `api_model_file`. `location` serves a model that has none, and defaults to
-    `azure-native:location`. Set `has_secrets` if any value of `api_model` is a secret.
+    It takes `args`, or the same settings as keywords. `has_secrets` is for a model that holds a secret as plain text,
+    as stack config gives it. A secret Output stays secret without it.
 
     Raises kubewright.model.problems.ModelError, before any Azure resource is declared, if the model cannot be built.
     """
 
     kubeconfig: pulumi.Output[str]
+    """An administrator's, and secret. What uses it waits until the cluster works, and is deleted before it."""
+    api_server_url: pulumi.Output[str]
+    kubernetes_version: pulumi.Output[str]
+    resource_groups: pulumi.Output[dict[str, str]]
+    """The groups' names, by `state`, `network` and `nodes`."""
+    vnet_id: pulumi.Output[str]
+    master_subnet_id: pulumi.Output[str]
+    pool_subnet_ids: pulumi.Output[dict[str, str]]
+    security_group_id: pulumi.Output[str]
+    route_table_id: pulumi.Output[str] | None
+    internal_load_balancer_id: pulumi.Output[str]
+    public_load_balancer_id: pulumi.Output[str] | None
+    egress_addresses: pulumi.Output[list[str]]
+    master_identity_id: pulumi.Output[str]
+    master_principal_id: pulumi.Output[str]
+    master_client_id: pulumi.Output[str]
+    registry_pull_principal_id: pulumi.Output[str] | None
+    oidc_issuer_url: pulumi.Output[str] | None
+    """The issuer of service-account tokens, where it is published for workload identity."""
+    snapshots_account_id: pulumi.Output[str]
+
+    network: Network
+    load_balancers: LoadBalancers
+    pki: Pki
+    masters: Masters
+    pools: dict[str, AgentPool]
     outputs: dict[str, object]
+    """Every output, by the name under which the standard program exports it."""
 
     def __init__(
         self,
         name: str,
+        args: ClusterArgs | None = None,
+        opts: pulumi.ResourceOptions | None = None,
         *,
         api_model: Mapping[str, object] | None = None,
         api_model_file: Path | str | None = None,
-        location: str | None = None,
+        location: pulumi.Input[str] | None = None,
         has_secrets: bool = False,
-        opts: pulumi.ResourceOptions | None = None,
+        pools: Sequence[AgentPool] = (),
     ) -> None:
-        own = pulumi.ResourceOptions(transformations=[without_dated_aliases])
+        if args:
+            if pools or any(given is not None for given in (api_model, api_model_file, location)):
+                raise TypeError("Give a cluster's settings in ClusterArgs or as keywords, not both.")
+            api_model, api_model_file, location, pools = args.api_model, args.api_model_file, args.location, args.pools
+        self._inputs = ModelInputs()
+        own = pulumi.ResourceOptions(transformations=[without_dated_aliases, self._inputs.mark])
         super().__init__("kubewright:index:Cluster", name, None, pulumi.ResourceOptions.merge(opts, own))
-        source = ModelSource(Path(api_model_file) if api_model_file else None, api_model, has_secrets)
-        plan = self._plan(source, location or pulumi.Config("azure-native").get("location"))
-        if not (opts and (opts.provider or opts.providers or opts.parent)):
-            _check_environment(plan)
-        live = LiveCluster(plan, self)
-        if live.record:
-            problems = Problems(hide_values=has_secrets)
-            check_change(
-                live.record, plan, [slot.name for slot in plan.masters.slots if live.is_stopped(slot)], problems
-            )
-            check_master_sizes(live.record, plan, live.running_sizes(), problems)
-            problems.raise_errors()
-            for warning in problems:
-                pulumi.log.warn(str(warning), self)
+        source = model_source(self._inputs, api_model, api_model_file, pools, has_secrets=has_secrets)
+        dependencies = [each.depends_on for each in (opts, *(pool.opts for pool in pools)) if each and each.depends_on]
+        plan, live = plan_cluster(self, self._inputs, source, location, dependencies)
         generation = plan.operations.cluster_generation
+        self.pools = {str(pool.profile["name"]): pool for pool in pools}
         self._build(f"{name}-{generation}" if generation else name, plan, live)
         self.register_outputs(self.outputs)
 
-    def _plan(self, source: ModelSource, location: str | None) -> Plan:
-        options = pulumi.InvokeOptions(parent=self)
-
-        def subscription() -> Subscription:
-            client = authorization.get_client_config(options)
-            return Subscription(client.subscription_id, client.tenant_id)
-
-        result = review(
-            source, location, subscription, lambda vnet_id: read_vnet(vnet_id, options), vault_reader(options)
-        )
-        for warning in result.warnings:
-            pulumi.log.warn(str(warning), self)
-        return result.plan
-
     def _build(self, name: str, plan: Plan, live: LiveCluster) -> None:
         name_guard = NameGuard(f"{name}-anchor", plan, self)
-        state = State(f"{name}-state", plan, self, name_guard=name_guard)
-        network = Network(f"{name}-network", plan, self, name_guard=name_guard)
+        network = self.network = Network(f"{name}-network", plan, self, name_guard=name_guard)
+        state = State(f"{name}-state", plan, self, name_guard=name_guard, master_subnet_id=network.master_subnet_id)
         # Deleted before the subnets, so that Azure first sweeps up the load balancers that Kubernetes put in them.
         node_group = name_guard.group(
             f"{name}-nodes",
             plan.names.node_group,
             pulumi.ResourceOptions(parent=self, depends_on=network.ready),
         )
-        pki = Pki(f"{name}-pki", plan, self)
-        balancers = LoadBalancers(f"{name}-api", plan, self, live=live, cluster_network=network)
+        pki = self.pki = Pki(f"{name}-pki", plan, self)
+        balancers = self.load_balancers = LoadBalancers(f"{name}-api", plan, self, live=live, cluster_network=network)
         nics = Nics(plan, network, balancers)
         identity = Identity(
             f"{name}-identity",
@@ -116,7 +137,7 @@ class Cluster(pulumi.ComponentResource):
             balancers=balancers,
             node_group=node_group,
         )
-        masters = Masters(
+        masters = self.masters = Masters(
             f"{name}-master",
             plan,
             self,
@@ -128,7 +149,7 @@ class Cluster(pulumi.ComponentResource):
             identity=identity,
             pki=pki,
         )
-        pools = [AgentPool(f"{name}-{pool.set_name}", plan, self, pool=pool) for pool in plan.pools]
+        pools = [self._pool(f"{name}-{pool.set_name}", plan, pool) for pool in plan.pools]
 
         tokens = pulumi.Output.all(*(pool.token_secret for pool in pools))
         addons: pulumi.Output[Mapping[str, object]] = pki.salt.apply(
@@ -164,12 +185,22 @@ class Cluster(pulumi.ComponentResource):
             triggers=[admit.fingerprint, *joined.values()],
             secrets=addons,
         )
-        state.write_record(
+        record = state.write_record(
             {"admit": admit_target.move, "retire": retire_target.move, **masters.moves}, after=retire.command
         )
         Overview(plan, self, after=retire.command)
-        self._set_outputs(plan, masters.with_addresses, pki, network)
-        self.outputs |= identity.outputs
+        credentials = pulumi.Output.all(
+            masters.with_addresses, pki.ca_certificate, pki.administrator.certificate, pki.administrator.key
+        )
+        kubeconfig: pulumi.Output[str] = pulumi.Output.secret(credentials.apply(lambda given: admin_kubeconfig(*given)))
+        # The record is written last and never replaced. A step may be replaced, which could take its dependents along.
+        self.kubeconfig = _after(record, kubeconfig)
+        self._set_outputs(plan, state, identity)
+        if sign_in := plan.identity.sign_in:
+            text = credentials.apply(lambda given: kubelogin_kubeconfig(given[0], given[1], sign_in))
+            self.outputs["kubeloginKubeconfig"] = _after(
+                record, text if plan.has_secrets else pulumi.Output.unsecret(text)
+            )
         if plan.jumpbox:
             self.outputs["jumpboxAddress"] = Jumpbox(
                 f"{name}-jumpbox",
@@ -180,35 +211,47 @@ class Cluster(pulumi.ComponentResource):
                 node_group=node_group.name,
                 cluster_network=network,
                 nics=nics,
-                kubeconfig=self.kubeconfig,
+                kubeconfig=kubeconfig,
             ).address
 
-    def _set_outputs(self, plan: Plan, with_addresses: pulumi.Output[Plan], pki: Pki, network: Network) -> None:
-        names, admin = plan.names, pki.administrator
-        credentials = pulumi.Output.all(with_addresses, pki.ca_certificate, admin.certificate, admin.key)
-        self.kubeconfig = pulumi.Output.secret(credentials.apply(lambda given: admin_kubeconfig(*given)))
+    def _pool(self, name: str, plan: Plan, pool: Pool) -> AgentPool:
+        if pool.name in self.pools:
+            self.pools[pool.name].attach(name, plan, self, pool)
+        else:
+            self.pools[pool.name] = AgentPool(name, plan, self, pool=pool)
+        return self.pools[pool.name]
+
+    def _set_outputs(self, plan: Plan, state: State, identity: Identity) -> None:
+        network, balancers = self.network, self.load_balancers
         self.outputs = {
             "kubeconfig": self.kubeconfig,
-            "apiServerUrl": with_addresses.apply(lambda real: real.api_url),
+            "apiServerUrl": self.masters.with_addresses.apply(lambda real: real.api_url),
             "kubernetesVersion": plan.software.kubernetes,
-            "resourceGroups": {"state": names.state_group, "network": names.network_group, "nodes": names.node_group},
-            "masterAddresses": with_addresses.apply(
-                lambda real: {slot.name: str(slot.address) for slot in real.masters.slots}
-            ),
+            "resourceGroups": groups_of(plan.names),
+            "masterAddresses": self.masters.addresses,
             "snapshotsUrl": f"{plan.etcd_container_url}/snapshots/",
+            "snapshotsAccountId": state.account_id,
             "poolSets": {pool.name: pool.set_name for pool in plan.pools},
             "egressAddresses": [address.ip_address for each in network.egress_addresses.values() for address in each],
-            "certificateExpiry": pki.expiry,
+            "certificateExpiry": self.pki.expiry,
+            "vnetId": network.vnet_id,
+            "masterSubnetId": network.master_subnet_id,
+            "poolSubnetIds": {name: pool.subnet_id for name, pool in self.pools.items()},
+            "securityGroupId": network.security_group_id,
+            "routeTableId": network.route_table_id,
+            "internalLoadBalancerId": balancers.internal_id,
+            "publicLoadBalancerId": balancers.public_id,
+            **identity.outputs,
         }
-        if sign_in := plan.identity.sign_in:
-            text = credentials.apply(lambda given: kubelogin_kubeconfig(given[0], given[1], sign_in))
-            self.outputs["kubeloginKubeconfig"] = text if plan.has_secrets else pulumi.Output.unsecret(text)
+        self.outputs = {key: value for key, value in self.outputs.items() if value is not None}
+        for attribute in _TYPED_OUTPUTS:
+            value = self.outputs.get("serviceAccountIssuer" if attribute == "oidc_issuer_url" else to_camel(attribute))
+            setattr(self, attribute, None if value is None else pulumi.Output.from_input(value))
 
 
-def _check_environment(plan: Plan) -> None:
-    """Of the default provider. Another's settings cannot be read."""
-    given = pulumi.Config("azure-native").get("environment") or os.environ.get("ARM_ENVIRONMENT") or "public"
-    if (wanted := plan.cloud.provider_environment) and wanted not in given.lower():
-        problems, cause = Problems(), f"This region is in {plan.cloud.name}, and the provider is set to another cloud."
-        problems.error(("location",), cause, f"Run `pulumi config set azure-native:environment {wanted}`.")
-        problems.raise_errors()
+_TYPED_OUTPUTS = [name for name, kind in Cluster.__annotations__.items() if "Output[" in str(kind)]
+
+
+def _after(resource: pulumi.Resource, value: pulumi.Output[str]) -> pulumi.Output[str]:
+    """The value, with a dependency on the resource. A URN is known in every preview, unlike an ID."""
+    return pulumi.Output.all(value, resource.urn).apply(lambda both: str(both[0]))

@@ -36,6 +36,9 @@ def read_vnet(vnet_id: str, options: pulumi.InvokeOptions) -> VnetFacts | None:
                 has_egress=bool(subnet.nat_gateway) or table in routed_out,
                 has_security_group=bool(subnet.network_security_group),
                 has_default_route=table in routed_out,
+                has_storage_endpoint=any(
+                    (each.service or "").startswith("Microsoft.Storage") for each in subnet.service_endpoints or ()
+                ),
                 ipv6_range=next((IPv6Network(prefix) for prefix in given if ":" in prefix), None),
             )
     ranges = (vnet.address_space.address_prefixes if vnet.address_space else None) or ()

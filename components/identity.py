@@ -3,16 +3,19 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pulumi
 from pulumi_azure_native import authorization, managedidentity, resources
 
+from kubewright.model.inputs import PENDING
 from kubewright.plan.machines.linked_resources import has_disk_driver, linked_grants
 from kubewright.plan.names import digest
 from kubewright.plan.types import Plan, Slot, group_and_name
 from kubewright.render.network.cloud_provider import AZURE_JSON, azure_json
 
 from .base import ClusterComponent
+from .inputs import unknown
 from .kms import KmsKey
 from .live import unless_missing
 from .load_balancer import LoadBalancers
@@ -43,7 +46,10 @@ class _Holder:
 
 
 class Identity(ClusterComponent):
-    """`attached` is what a master's VM gets, `files` what it gets in secret, and `ready` what its steps wait for."""
+    """The cluster's managed identities and their roles.
+
+    `attached` is what a master's VM gets, `files` what it gets in secret, and `ready` what its steps wait for.
+    """
 
     type_token = "kubewright:index:Identity"
 
@@ -65,7 +71,11 @@ class Identity(ClusterComponent):
         self.files: pulumi.Input[dict[str, str]] = {}
         principal_id, client_id = self._masters_identity(state)
         masters = self._disk_driver = _Holder("", principal_id)
-        self.outputs["masterPrincipalId"] = principal_id
+        self.outputs |= {
+            "masterIdentityId": self._marked(self.attached[0]),
+            "masterPrincipalId": principal_id,
+            "masterClientId": client_id,
+        }
 
         cloud_roles = self._cloud_roles(cluster_network, balancers, node_group)
         for purpose, role in (cloud_roles | {"etcd": (state.markers.id, _STORAGE_BLOB_DATA_CONTRIBUTOR)}).items():
@@ -92,7 +102,7 @@ class Identity(ClusterComponent):
             if registry.resource_id:
                 purpose = digest(registry.resource_id.lower())[:8]
                 self._grant(_Holder("pull-", puller.principal_id), purpose, (registry.resource_id, _ACR_PULL))
-        self.register_outputs({})
+        self.register_outputs(self.outputs)
 
     def allow_attaching_beside(self, slot: Slot, etcd_disk: pulumi.Resource) -> None:
         """Lets the disk driver attach a volume to a master. It sends all the VM's disks, etcd's among them."""
@@ -113,7 +123,11 @@ class Identity(ClusterComponent):
             return made.principal_id, made.client_id
         group, name = group_and_name(given)
         options = pulumi.InvokeOptions(parent=self)
-        found = unless_missing(lambda: managedidentity.get_user_assigned_identity(group, name, options))
+        read = partial(managedidentity.get_user_assigned_identity, group, name, options)
+        found = None if self._plan.is_provisional and PENDING in given else unless_missing(read)
+        if found is None and self._plan.is_provisional:
+            self.attached.append(given)
+            return unknown(), unknown()
         if found is None:
             raise pulumi.RunError(
                 "properties.orchestratorProfile.kubernetesConfig.userAssignedID: There is no such identity. "

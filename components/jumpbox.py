@@ -19,7 +19,9 @@ from .step import Step, own_target
 
 
 class Jumpbox(SingleVms):
-    """It does not wait for the masters, since it is most wanted when they fail."""
+    """The VM from which a private cluster is reached. It does not wait for the masters,
+    since it is most wanted when they fail.
+    """
 
     type_token = "kubewright:index:Jumpbox"
 
@@ -56,7 +58,7 @@ class Jumpbox(SingleVms):
         )
         private = nic.ip_configurations.apply(lambda given: primary_of(given or []).private_ip_address)
         self.address = public.ip_address if public else private
-        self.register_outputs({})
+        self._register(address=self.address)
 
     def _os_profile(self, name: str) -> compute.OSProfileArgs:
         admin, key = self._jumpbox.admin, self._jumpbox.ssh_key

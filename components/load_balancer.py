@@ -20,6 +20,13 @@ _POOL = "masters"
 
 
 class LoadBalancers(ClusterComponent):
+    """The load balancers in front of the API servers. Those of Services are Kubernetes's own."""
+
+    internal_id: pulumi.Output[str]
+    internal_address: pulumi.Output[str]
+    public_id: pulumi.Output[str] | None
+    """None for a private cluster without outbound rules."""
+
     type_token = "kubewright:index:LoadBalancers"
 
     def __init__(
@@ -43,7 +50,8 @@ class LoadBalancers(ClusterComponent):
         self.public: network.LoadBalancer | None = None
         if cluster_network.api_address or plan.egress.balanced:
             self._build_public()
-        self.register_outputs({})
+        self.internal_id, self.public_id = internal.id, self.public.id if self.public else None
+        self._register(internal_id=self.internal_id, internal_address=self.internal_address, public_id=self.public_id)
 
     def _build_public(self) -> None:
         plan, address = self._plan, self._network.api_address

@@ -29,6 +29,13 @@ from .volumes import volumes_of
 
 
 class Masters(SingleVms):
+    """The machines of the control plane, their etcd disks, and the steps that bring each to the model in turn."""
+
+    addresses: pulumi.Output[dict[str, str]]
+    """Each master's private address, by its name."""
+    vm_ids: dict[str, pulumi.Output[str]]
+    """Each master's VM, by its name."""
+
     type_token = "kubewright:index:Masters"
 
     def __init__(
@@ -70,8 +77,12 @@ class Masters(SingleVms):
         ]
         self.steps: dict[int, Step] = {}
         self.moves: dict[str, int] = {}
+        self.vm_ids = {}
+        self.addresses = self.with_addresses.apply(
+            lambda real: {slot.name: str(slot.address) for slot in real.masters.slots}
+        )
         self.ready = self._roll()
-        self.register_outputs({})
+        self._register(addresses=self.addresses, vm_ids=self.vm_ids)
 
     def _roll(self) -> list[pulumi.Resource]:
         """Declares the slots in the order in which they change. Returns what comes last."""
@@ -100,6 +111,7 @@ class Masters(SingleVms):
         placed = self._vm_settings | {"zones": slot.zone and [slot.zone]}
         nic = self._nics[slot.index]
         vm = self._vm(slot.index, slot.name, nic, disks, placed, after=gate, change=volumes.change, tags=volumes.tags)
+        self.vm_ids[slot.name] = vm.id
         step = self.steps[slot.index] = Step(
             self._named(f"converge-{slot.index}"),
             self._plan,

@@ -7,19 +7,21 @@ import pulumi
 import pulumi_random as random
 from pulumi_azure_native import resources
 
-from kubewright.plan.names import plan_names
+from kubewright.plan.locator import LOCATOR_OUTPUT, locator_of
+from kubewright.plan.names import groups_of, plan_names, with_own_groups
 from kubewright.plan.types import Plan, Subscription
 
 from .base import ClusterComponent
 from .live import was_ever_built
 
 _REGION, _PREFIX, _SUBSCRIPTION = "location", "properties.masterProfile.dnsPrefix", "azure-native:subscriptionId"
+_GROUPS = "properties.resourceGroupProfile."
 
 
 class NameGuard(ClusterComponent):
-    """Refuses another region, DNS prefix or subscription for a stack that has a cluster.
+    """The guard that refuses another region, DNS prefix, subscription or group name for a stack that has a cluster.
 
-    Every Azure name follows from these three settings, so with another value the record would not be found, and
+    Every Azure name follows from these settings, so with another value the record would not be found, and
     Pulumi would build an empty cluster and delete this one. Only state remembers the old values.
 
     A first update that made no master may correct them. A program can read a value in state or change it, but not
@@ -37,8 +39,12 @@ class NameGuard(ClusterComponent):
             _PREFIX: plan.names.cluster,
             _SUBSCRIPTION: plan.subscription.id.lower(),
         }
+        default = groups_of(plan_names(plan.names.cluster, None, plan.location, plan.subscription))
+        own = {key: name for key, name in groups_of(plan.names).items() if name != default[key]}
+        self._wanted |= {_GROUPS + key: name for key, name in own.items()}
         self._location = self._check_from(0)
-        self.register_outputs({})
+        # Here and not on the cluster, whose outputs are stored only once an update has succeeded.
+        self.register_outputs({LOCATOR_OUTPUT: self._location.apply(lambda _: locator_of(plan).model_dump_json())})
 
     def group(self, name: str, azure_name: str, opts: pulumi.ResourceOptions) -> resources.ResourceGroup:
         arguments = self._placed(azure_name)
@@ -51,10 +57,13 @@ class NameGuard(ClusterComponent):
         return entry.apply(partial(self._check_entry, index))
 
     def _check_entry(self, index: int, settings: Mapping[str, str]) -> pulumi.Output[str]:
-        changed = [setting for setting, value in settings.items() if self._wanted[setting] != value]
+        changed = [
+            setting for setting in {**settings, **self._wanted} if self._wanted.get(setting) != settings.get(setting)
+        ]
         if changed and self._may_have_a_cluster(settings):
+            was = settings.get(changed[0], "unset")
             raise pulumi.RunError(
-                f"{changed[0]}: This is {settings[changed[0]]} in the running cluster, and changing it would delete "
+                f"{changed[0]}: This is {was} in the running cluster, and changing it would delete "
                 "that cluster with its data. Set it back, or raise guardProfile.clusterGeneration if that is what you "
                 "want. If its first update never finished, set it back and run `pulumi destroy` first."
             )
@@ -69,7 +78,8 @@ class NameGuard(ClusterComponent):
         if settings[_SUBSCRIPTION] != self._wanted[_SUBSCRIPTION]:
             return True
         names = plan_names(settings[_PREFIX], None, settings[_REGION], Subscription(settings[_SUBSCRIPTION]))
-        return was_ever_built(names, pulumi.InvokeOptions(parent=self))
+        own = {key.removeprefix(_GROUPS): name for key, name in settings.items()}
+        return was_ever_built(with_own_groups(names, own), pulumi.InvokeOptions(parent=self))
 
     def _remember(self, name: str, values: Mapping[str, str], *, overwrite: bool) -> pulumi.Output[Mapping[str, str]]:
         """A resource that exists only in state. It gives its earlier values, unless it is new or overwritten."""

@@ -9,17 +9,30 @@ from typing import Any
 import pulumi
 from pulumi_azure_native import network
 
-from kubewright.plan.network.existing_vnet import vnet_of
+from kubewright.model.inputs import PENDING
+from kubewright.plan.network.existing_vnet import UNREAD_ROUTE_TABLE, vnet_of
 from kubewright.plan.network.security_rules import Rule, security_rules
 from kubewright.plan.network.types import OwnVnet
 from kubewright.plan.types import Plan, Pool
 
 from .base import ClusterComponent
+from .inputs import unknown
 from .name_guard import NameGuard
 
 
 class Network(ClusterComponent):
-    """`ready` is what must exist before any machine does. In an existing VNet the security group goes on the NICs."""
+    """A cluster's network: the VNet or the one that it uses, the security group, routes and public addresses.
+
+    `ready` is what must exist before any machine does. In an existing VNet the security group goes on the NICs.
+    """
+
+    vnet_id: pulumi.Output[str]
+    master_subnet_id: pulumi.Output[str]
+    agent_subnet_id: pulumi.Output[str]
+    """The subnet of Kubernetes's internal load balancers, and of every pool that names no other."""
+    security_group_id: pulumi.Output[str]
+    route_table_id: pulumi.Output[str] | None
+    """None in an existing VNet, unless the pod network is kubenet."""
 
     type_token = "kubewright:index:Network"
 
@@ -50,14 +63,21 @@ class Network(ClusterComponent):
         if isinstance(vnet, OwnVnet):
             self._build(vnet)
         else:
-            self.vnet_id: pulumi.Input[str] = vnet_of(vnet.master_subnet)
-            self.route_table_id: pulumi.Input[str] | None = vnet.route_table
-            self.master_subnet_id: pulumi.Input[str] = vnet.master_subnet
-            self._agent_subnet_id: pulumi.Input[str] = vnet.service_subnet
-        self.register_outputs({})
+            self.vnet_id = self._given(vnet_of(vnet.master_subnet))
+            self.route_table_id = self._given(vnet.route_table) if vnet.route_table else None
+            self.master_subnet_id = self._given(vnet.master_subnet)
+            self.agent_subnet_id = self._given(vnet.service_subnet)
+        self.security_group_id = self.security_group.id
+        self._register(
+            vnet_id=self.vnet_id,
+            master_subnet_id=self.master_subnet_id,
+            agent_subnet_id=self.agent_subnet_id,
+            security_group_id=self.security_group_id,
+            route_table_id=self.route_table_id,
+        )
 
     def subnet_id(self, pool: Pool) -> pulumi.Input[str]:
-        return pool.existing_subnet or self._agent_subnet_id
+        return pool.existing_subnet or self.agent_subnet_id
 
     def public_address(
         self, purpose: str, name: str, dns_label: str | None = None, family: int = 4
@@ -73,6 +93,11 @@ class Network(ClusterComponent):
             # Azure names the gateway here once it uses the address, and a refresh takes that for an input.
             opts=self._options(ignore_changes=["natGateway"]),
         )
+
+    def _given(self, resource_id: str) -> pulumi.Output[str]:
+        """The ID of something in an existing VNet, which a preview may not know yet."""
+        is_pending = self._plan.is_provisional and (PENDING in resource_id or resource_id.endswith(UNREAD_ROUTE_TABLE))
+        return unknown() if is_pending else self._marked(resource_id)
 
     def _build(self, ranges: OwnVnet) -> None:
         names, placed = self._plan.names, self._placed(self.group.name)
@@ -98,6 +123,9 @@ class Network(ClusterComponent):
                 address_prefix=None if ipv6 else str(prefix),
                 address_prefixes=[str(prefix), str(next(ipv6))] if ipv6 else None,
                 default_outbound_access=False,
+                service_endpoints=[network.ServiceEndpointPropertiesFormatArgs(service="Microsoft.Storage")]
+                if role == "masters" and self._plan.operations.storage_firewall
+                else None,
                 nat_gateway=network.SubResourceArgs(id=gateway.id) if gateway else None,
                 network_security_group=network.NetworkSecurityGroupArgs(id=self.security_group.id),
                 route_table=network.RouteTableArgs(id=route_table.id),
@@ -108,7 +136,7 @@ class Network(ClusterComponent):
 
         self.vnet_id, self.route_table_id = vnet.id, route_table.id
         self.master_subnet_id = subnet("masters", names.master_subnet, ranges.master_subnet)
-        self._agent_subnet_id = subnet("agents", names.agent_subnet, ranges.agent_subnet)
+        self.agent_subnet_id = subnet("agents", names.agent_subnet, ranges.agent_subnet)
 
     def _nat_gateway(self) -> network.NatGateway:
         return network.NatGateway(

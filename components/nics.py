@@ -14,7 +14,7 @@ from .network import Network
 
 
 class Nics:
-    """The methods for single VMs return the arguments of a NetworkInterface."""
+    """The network settings of each kind of machine. The methods for single VMs return a NIC's arguments."""
 
     def __init__(self, plan: Plan, cluster_network: Network, balancers: LoadBalancers) -> None:
         self._plan = plan
@@ -22,6 +22,9 @@ class Nics:
         self._balancers = balancers
         self._has_ipv6 = 6 in plan.pod_network.families
         self._dns_servers = [plan.host.dns_server] if plan.host.dns_server else None
+
+    def subnet_id(self, pool: Pool) -> pulumi.Input[str]:
+        return self._network.subnet_id(pool)
 
     def of_master(self, slot: Slot) -> dict[str, Any]:
         rule = self._balancers.ssh_rule_ids.get(slot.index)

@@ -7,7 +7,7 @@ from kubewright.plan.update.overview import OVERVIEW_TYPE, overview_of
 
 
 class Overview(pulumi.ComponentResource):
-    """For `kubewright summary`. No Azure resource shows a pool's count, since `retire` sets it.
+    """A cluster's sizes and versions, for `kubewright summary`. No Azure resource shows a pool's count.
 
     It waits for `after`, so the rest of an update that failed is still a change in the next preview.
     """

@@ -28,6 +28,13 @@ class KeyPair:
 
 
 class Pki(ClusterComponent):
+    """A cluster's three CAs, the certificates that they sign, and the keys of service accounts and Secrets."""
+
+    ca_certificate: pulumi.Output[str]
+    """The CAs that clients of the API must trust, as PEM. It has two during a rotation."""
+    expiry: dict[str, pulumi.Output[str]]
+    """When each certificate ends."""
+
     type_token = "kubewright:index:Pki"
 
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource) -> None:
@@ -49,12 +56,11 @@ class Pki(ClusterComponent):
         self.administrator = self._leaf("admin", certificates.ADMINISTRATOR)
         pairs = self._authorities | self._shared | {"admin": self.administrator}
         self.expiry = {file: pair.expires for file, pair in pairs.items()}
-        self.register_outputs({})
 
     def issue_master_files(
         self, slot: Slot, address: pulumi.Output[str], balancer: pulumi.Output[str]
     ) -> dict[str, pulumi.Output[str]]:
-        """Of the CAs' keys a master gets only the cluster's, with which it signs the kubelets' certificates."""
+        """A master's keys and certificates, by path. Of the CAs' keys it gets only the one that signs for kubelets."""
         own = {
             leaf.file: self._leaf(
                 f"{leaf.file}-{slot.index}", leaf, [address, balancer] if leaf.file == "apiserver" else [address]
@@ -62,6 +68,8 @@ class Pki(ClusterComponent):
             for leaf in certificates.slot_leaves(self._plan, slot)
         }
         self.expiry |= {f"{slot.name}/{file}": pair.expires for file, pair in own.items()}
+        if slot == self._plan.masters.slots[-1]:
+            self._register(ca_certificate=self.ca_certificate, expiry=self.expiry)
         files = {f"{_PKI}/{file}.crt": bundle for file, bundle in self._bundles.items()}
         for file, pair in (self._shared | own).items():
             files |= {f"{_PKI}/{file}.crt": pair.certificate, f"{_PKI}/{file}.key": pair.key}
@@ -83,7 +91,7 @@ class Pki(ClusterComponent):
         return tls.PrivateKey(self._resource_name(file), algorithm="RSA", rsa_bits=bits, opts=options)
 
     def _lasting(self) -> pulumi.ResourceOptions:
-        """A rotation must be able to delete the old ones."""
+        """The options of a CA or a lasting key. It is protected, except while a rotation must be able to delete it."""
         return self._protected() if len(self._plan.operations.authorities) == 1 else self._options()
 
     def _supplied(self, file: str) -> KeyPair | None:

@@ -30,6 +30,8 @@ _NEVER_EDITED = ["sku", "tags", "virtualMachineProfile", "upgradePolicy", "overp
 
 
 class ScaleSet(ClusterComponent):
+    """The scale set of one generation of a pool."""
+
     type_token = "kubewright:index:ScaleSet"
 
     def __init__(
@@ -78,7 +80,8 @@ class ScaleSet(ClusterComponent):
             opts=self._options(depends_on=[admitted], ignore_changes=_NEVER_EDITED),
         )
         self.joined: dict[pulumi.Resource, pulumi.Output[str]] = {scale_set: scale_set.unique_id}
-        self.register_outputs({})
+        self.set_id = scale_set.id
+        self._register(set_id=self.set_id)
 
     def _os_profile(self) -> compute.VirtualMachineScaleSetOSProfileArgs:
         return compute.VirtualMachineScaleSetOSProfileArgs(

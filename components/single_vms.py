@@ -44,6 +44,8 @@ def ignored_inputs(change: VmChange) -> list[str]:
 
 
 class SingleVms(ClusterComponent):
+    """A component that declares VMs one by one, each with its NIC."""
+
     def __init__(
         self, name: str, plan: Plan, parent: pulumi.Resource, machine: Machine, node_group: pulumi.Input[str]
     ) -> None:

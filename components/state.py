@@ -7,6 +7,7 @@ import pulumi
 from pulumi_azure_native import storage
 
 from kubewright.plan.identity.types import Issuer
+from kubewright.plan.operations import StorageFirewall
 from kubewright.plan.types import Plan
 from kubewright.plan.update.record import record_of
 
@@ -16,12 +17,26 @@ from .name_guard import NameGuard
 
 
 class State(ClusterComponent):
+    """The state group and its storage accounts."""
+
     type_token = "kubewright:index:State"
 
-    def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, name_guard: NameGuard) -> None:
+    def __init__(
+        self,
+        name: str,
+        plan: Plan,
+        parent: pulumi.Resource,
+        *,
+        name_guard: NameGuard,
+        master_subnet_id: pulumi.Input[str] | None = None,
+    ) -> None:
+        """`master_subnet_id` is needed where the account has a firewall."""
         super().__init__(name, plan, parent)
         self.group = name_guard.group(name, plan.names.state_group, self._protected())
-        self._account = self._new_account(name, plan.names.storage_account, anonymous=False)
+        firewall = plan.operations.storage_firewall
+        rules = _network_rules(firewall, master_subnet_id) if firewall and master_subnet_id is not None else None
+        self._account = self._new_account(name, plan.names.storage_account, anonymous=False, rules=rules)
+        self.account_id = self._account.id
         self.markers = storage.BlobContainer(
             self._named("etcd"),
             resource_group_name=self.group.name,
@@ -41,9 +56,9 @@ class State(ClusterComponent):
             opts=self._options(),
         )
 
-    def write_record(self, moves: Mapping[str, int], after: pulumi.Resource) -> None:
-        """An empty container's metadata, which Resource Manager serves without any data-plane role."""
-        storage.BlobContainer(
+    def write_record(self, moves: Mapping[str, int], after: pulumi.Resource) -> storage.BlobContainer:
+        """Declares the record: an empty container's metadata, which Resource Manager serves with no data-plane role."""
+        record = storage.BlobContainer(
             self._named("record"),
             resource_group_name=self.group.name,
             account_name=self._account.name,
@@ -52,9 +67,12 @@ class State(ClusterComponent):
             # A destroy deletes it first, so with protection it stops before any machine is gone.
             opts=self._protected(depends_on=[after]),
         )
-        self.register_outputs({})
+        self._register(account_id=self.account_id)
+        return record
 
-    def _new_account(self, name: str, azure_name: str, *, anonymous: bool) -> storage.StorageAccount:
+    def _new_account(
+        self, name: str, azure_name: str, *, anonymous: bool, rules: storage.NetworkRuleSetArgs | None = None
+    ) -> storage.StorageAccount:
         return storage.StorageAccount(
             name,
             account_name=azure_name,
@@ -64,6 +82,17 @@ class State(ClusterComponent):
             allow_shared_key_access=False,
             enable_https_traffic_only=True,
             minimum_tls_version=storage.MinimumTlsVersion.TLS1_2,
+            network_rule_set=rules,
             **self._placed(self.group.name),
             opts=self._options(),
         )
+
+
+def _network_rules(firewall: StorageFirewall, master_subnet_id: pulumi.Input[str]) -> storage.NetworkRuleSetArgs:
+    subnets = (master_subnet_id, *firewall.subnets)
+    return storage.NetworkRuleSetArgs(
+        default_action=storage.DefaultAction.DENY,
+        bypass=storage.Bypass.NONE,
+        ip_rules=[storage.IPRuleArgs(i_p_address_or_range=each) for each in firewall.ranges],
+        virtual_network_rules=[storage.VirtualNetworkRuleArgs(virtual_network_resource_id=each) for each in subnets],
+    )

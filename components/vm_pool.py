@@ -18,6 +18,8 @@ from .windows import WindowsSystem, license_type
 
 
 class VmPool(SingleVms):
+    """The availability set and the VMs of one generation of a pool."""
+
     type_token = "kubewright:index:VmPool"
 
     def __init__(
@@ -38,6 +40,7 @@ class VmPool(SingleVms):
         super().__init__(name, plan, parent, pool.machine, node_group)
         self._windows = windows
         placement = self._availability_set(pool.set_name, pool.machine.fault_domains, pool.machine.update_domains)
+        self.set_id = pulumi.Output.from_input(placement["availability_set"].id)
         placement |= agent_identity(plan, scale_set=False) | {"license_type": license_type(pool.machine)}
         disks = [
             compute.DataDiskArgs(
@@ -68,7 +71,7 @@ class VmPool(SingleVms):
                 windows=bool(windows),
             )
             self.joined[step.command] = step.fingerprint
-        self.register_outputs({})
+        self._register(set_id=self.set_id)
 
     def _os_profile(self, name: str) -> compute.OSProfileArgs:
         """A Windows VM has no custom data: its Run Command carries everything."""

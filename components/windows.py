@@ -14,7 +14,9 @@ from .base import ClusterComponent
 
 
 class WindowsSystem(ClusterComponent):
-    """Azure cannot change a machine's password, and a pool's name must not follow from one. So each generation keeps
+    """The account and settings of a Windows pool's machines.
+
+    Azure cannot change a machine's password, and a pool's name must not follow from one. So each generation keeps
     its first password in state, and says so when the model has another.
     """
 

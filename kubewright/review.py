@@ -8,7 +8,7 @@ from ipaddress import IPv4Network
 
 from kubewright.model.checks.whole_model import machine_profiles
 from kubewright.model.load import ModelSource, load_model
-from kubewright.model.problems import KUBERNETES, Problem, Problems
+from kubewright.model.problems import KUBERNETES, KeyPath, Problem, Problems
 from kubewright.model.schema import AgentPoolProfile, ApiModel
 from kubewright.plan.build import build_plan
 from kubewright.plan.identity.types import SecretReader
@@ -43,6 +43,7 @@ _MOST_OWN_BYTES = 80 * 1024
 class Review:
     plan: Plan
     warnings: list[Problem]
+    pending: frozenset[KeyPath] = frozenset()
 
 
 def stated_subnets(ranges: Mapping[str, IPv4Network]) -> VnetReader:
@@ -74,7 +75,7 @@ def review(
     if (real := subscription()) != plan.subscription:
         plan = build_plan(model, location, real, read_vnet, read_secret, problems)
         problems.raise_errors()
-    return Review(plan, list(problems))
+    return Review(plan, list(problems), frozenset(problems.pending))
 
 
 def _check_payloads(model: ApiModel, plan: Plan, problems: Problems) -> None:

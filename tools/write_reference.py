@@ -34,13 +34,13 @@ _VERDICTS = {
 
 def json_schema() -> dict[str, Any]:
     """Fields outside the schema are listed too, so that an editor says what becomes of them."""
-    schema = _described_schema()
+    schema = described_schema()
     _add_support(schema, model_shape(), schema["$defs"])
     schema["properties"]["$schema"] = {"type": "string"}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
-def _described_schema() -> dict[str, Any]:
+def described_schema() -> dict[str, Any]:
     """With the fields' docstrings. pydantic could add them, but then every command would parse the schema's source."""
     schema, sections = ApiModel.model_json_schema(), set(_subclasses(Section))
     for section in sections:
@@ -130,7 +130,7 @@ def _sections(section: dict[str, Any], path: str, definitions: dict[str, Any], s
 
 
 def reference_page() -> str:
-    schema = _described_schema()
+    schema = described_schema()
     paths: dict[FieldSupport, list[str]] = {}
     for path, support in load_field_support().items():
         paths.setdefault(support, []).append(

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
@@ -16,7 +17,6 @@ from .lab import commands as lab
 from .messages import CommandError, print_problems
 
 app = typer.Typer(
-    help="Self-managed Kubernetes on Azure from aks-engine's API model.",
     no_args_is_help=True,
     add_completion=False,
     # Its tracebacks would show local variables, and so perhaps a secret.
@@ -27,6 +27,23 @@ app.add_typer(projects.app)
 app.add_typer(mirror_list.app)
 app.add_typer(inspection_app(on_azure))
 app.add_typer(lab.app, name="lab")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        print(f"kubewright {metadata.version('kubewright')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Self-managed Kubernetes on Azure from aks-engine's API model."""
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from .lab.fake_secrets import is_secret, with_made_up_secrets
 from .messages import CommandError
 
 MODEL, MODEL_FILE, LOCATION = "kubewright:apiModel", "kubewright:apiModelFile", "azure-native:location"
+OVERRIDES = "kubewright:apiModelOverrides"
 SUBSCRIPTION = "azure-native:subscriptionId"
 PROGRAM = '''"""The Pulumi program: one cluster, from the API model in stack config."""
 
@@ -43,6 +44,11 @@ def find_project() -> Path | None:
     return next((f for f in folders if (f / "Pulumi.yaml").is_file() and (f / "__main__.py").is_file()), None)
 
 
+def is_standard(project: Path) -> bool:
+    """Whether the project runs the standard program, whose only cluster is the one in stack config."""
+    return b"export_cluster_from_config()" in (project / "__main__.py").read_bytes()
+
+
 def required_project() -> Path:
     if project := find_project():
         return project
@@ -65,22 +71,36 @@ def read_stack(project: Path, stack: str) -> StackFile:
         raise CommandError(f"All of {MODEL} is one secret, which only Pulumi can read. Make single values secret.")
     overlay, secrets = with_made_up_secrets(config.get(MODEL, {}))
     file, location = project / config[MODEL_FILE] if config.get(MODEL_FILE) else None, config.get(LOCATION)
-    source = ModelSource(file, overlay, secret=bool(secrets))
+    overrides, more_secrets = with_made_up_secrets(config.get(OVERRIDES, {}))
+    secrets += more_secrets
+    source = ModelSource(file, overlay, secret=bool(secrets), layers=(overrides,) if overrides else ())
     return StackFile(config, source, location if isinstance(location, str) else None, secrets)
 
 
 def read_stack_config(project: Path, stack: str) -> dict[str, Any]:
-    path = project / f"Pulumi.{stack.rpartition('/')[2]}.yaml"
+    """The config of a stack that has a model."""
+    config, path = any_stack_config(project, stack), _stack_file(project, stack)
     if not path.is_file():
         names = ", ".join(stack_names(project)) or "none"
         raise CommandError(f"There is no {path}. The stacks are: {names}. Or name a model with --model.")
-    shared = {key: _value(entry) for key, entry in _config(project / "Pulumi.yaml").items()}
-    config = {key: value for key, value in shared.items() if value is not None} | _config(path)
     if not config.get(MODEL) and not config.get(MODEL_FILE):
         raise CommandError(f"{path} has no model. Set {MODEL} or {MODEL_FILE} in its config.")
     if not isinstance(config.get(MODEL_FILE, ""), str):
         raise CommandError(f"{MODEL_FILE} in {path} must be a file's name, and not a secret.")
     return config
+
+
+def any_stack_config(project: Path, stack: str) -> dict[str, Any]:
+    """The project's config, with the stack's own over it if the stack has a file."""
+    path = _stack_file(project, stack)
+    shared = {key: _value(entry) for key, entry in _config(project / "Pulumi.yaml").items()}
+    return {key: value for key, value in shared.items() if value is not None} | (
+        _config(path) if path.is_file() else {}
+    )
+
+
+def _stack_file(project: Path, stack: str) -> Path:
+    return project / f"Pulumi.{stack.rpartition('/')[2]}.yaml"
 
 
 def _config(path: Path) -> dict[str, Any]:

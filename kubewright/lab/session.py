@@ -101,12 +101,12 @@ class Lab:
         self._seal.stop()
         self._change_settings(boot=not no_boot and not obstacle)
 
-    def stock(self, kubernetes: str) -> None:
+    def stock(self, kubernetes: str, *, kms: bool = True) -> None:
         """Fetches and builds what machines of this version will need. The sealed lab can fetch nothing itself."""
         self._refuse_machines_of_format_1()
         require_host_support()
         debian = ensure_debian()
-        mirrors = self._settings().get("mirrors", {}) | {kubernetes: str(ensure_mirror(debian, kubernetes))}
+        mirrors = self._settings().get("mirrors", {}) | {kubernetes: str(ensure_mirror(debian, kubernetes, kms=kms))}
         self._change_settings(image=str(debian.root), mirrors=mirrors, kubernetes=kubernetes)
 
     def would_download(self, kubernetes: Iterable[str]) -> bool:

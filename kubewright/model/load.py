@@ -16,28 +16,36 @@ from .reading.merge import forget_overridden, merge
 from .reading.normalize import normalize
 from .reading.parser import from_value, read_file
 from .schema import ApiModel
-from .secrets import refuse_unset
+from .secrets import leaves, refuse_unset
 
 
 @dataclass(frozen=True)
 class ModelSource:
-    """`overlay` is merged over `file`. `secret` says that some value in it is a secret, without saying which."""
+    """`overlay` is merged over `file`, and then each of `layers`.
+
+    `secret` says that some value is a secret, without saying which. `stand_ins` are the texts, in lower case, that
+    stand for values which a preview does not know yet.
+    """
 
     file: Path | None = None
     overlay: Mapping[str, object] | None = None
     secret: bool = False
+    layers: tuple[Mapping[str, object], ...] = ()
+    stand_ins: frozenset[str] = frozenset()
 
 
 def read_data(source: ModelSource, problems: Problems) -> dict[str, Any]:
     """Raises ModelError only if there is nothing to go on with."""
     data = normalize(read_file(source.file), problems) if source.file else {}
-    if source.overlay is None:
-        return data
-    overlay = normalize(from_value(source.overlay), problems)
-    moves: dict[KeyPath, KeyPath] = {}
-    merged: dict[str, Any] = merge(data, overlay, moves=moves)
-    forget_overridden(problems.positions, overlay, moves)
-    return merged
+    for layer in (source.overlay, *source.layers):
+        if layer is not None:
+            overlay = normalize(from_value(layer), problems)
+            moves: dict[KeyPath, KeyPath] = {}
+            data = merge(data, overlay, moves=moves)
+            forget_overridden(problems.positions, overlay, moves)
+    if source.stand_ins:
+        problems.pending |= {path for path, value in leaves(data) if str(value).lower() in source.stand_ins}
+    return data
 
 
 def load_model(source: ModelSource, problems: Problems) -> ApiModel:

@@ -55,23 +55,28 @@ class ModelError(Exception):
 
 @dataclass
 class Problems:
-    """A collector. Only a path's first error is kept, since later ones follow from it."""
+    """A collector. Only a path's first error is kept, since later ones follow from it.
+
+    `pending` has the fields whose values a preview does not know yet. Nothing is held against their stand-ins.
+    """
 
     positions: dict[KeyPath, Position] = field(default_factory=dict)
     hide_values: bool = False
     _found: list[Problem] = field(default_factory=list)
     _failed: set[KeyPath] = field(default_factory=set)
+    pending: set[KeyPath] = field(default_factory=set)
 
     def __iter__(self) -> Iterator[Problem]:
         return iter(sorted(self._found, key=lambda problem: problem.severity))
 
     def error(self, path: KeyPath, cause: str, fix: str, value: object = None) -> None:
-        if not self.failed(path):
+        if not self.failed(path) and path not in self.pending:
             self._failed.add(path)
             self._add("error", path, cause, fix, value)
 
     def warn(self, path: KeyPath, cause: str, fix: str, value: object = None) -> None:
-        self._add("warning", path, cause, fix, value)
+        if path not in self.pending:
+            self._add("warning", path, cause, fix, value)
 
     def failed(self, *paths: KeyPath) -> bool:
         """Whether any of these fields, or an object that holds one, is already refused."""

@@ -16,7 +16,7 @@ from .identity.planner import plan_identity
 from .identity.types import SecretReader
 from .machines.hosts import plan_host
 from .machines.planner import MachinePlanner
-from .names import plan_names
+from .names import check_groups, plan_names, with_own_groups
 from .network.addresses import first_pod_addresses, plan_addresses
 from .network.existing_vnet import VnetReader
 from .network.pods_and_egress import plan_egress, plan_pod_network, plan_proxy
@@ -41,6 +41,8 @@ def build_plan(
     config = model.kubernetes
     cloud = plan_cloud(model, location, problems)
     names = plan_names(model.properties.master_profile.dns_prefix, config.user_assigned_id, location, subscription)
+    names = with_own_groups(names, model.properties.resource_group_profile.model_dump())
+    check_groups(names, problems)
     addresses, vnet = plan_addresses(model, location, read_vnet, problems)
     software = plan_software(model, cloud, problems)
     identity = plan_identity(model, names, cloud, subscription, read_secret, problems)

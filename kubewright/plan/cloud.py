@@ -1,6 +1,7 @@
 """The cloud's endpoints: from the region, from an Azure Stack Hub's portal, or as the model gives them."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from kubewright.model.problems import POOLS, PROPERTIES, Problems
@@ -17,9 +18,10 @@ def plan_cloud(model: ApiModel, location: str, problems: Problems) -> Cloud:
     profile, every = model.properties.custom_cloud_profile, catalog()["everyCloud"]
     clouds = catalog()["clouds"].items()
     name, known = next(item for item in clouds if location.startswith(tuple(item[1]["regions"])))
-    base, given = known, profile.environment
+    base: Mapping[str, Any] = known
+    given = profile.environment
     if profile.portal_url:
-        name, base = STACK_HUB, known | _stack_hub(profile.portal_url, model.location, problems)
+        name, base = STACK_HUB, {**known, **_stack_hub(profile.portal_url, model.location, problems)}
     name, resource_manager = (
         given.name or name,
         (given.resource_manager_endpoint or base["resourceManager"]).rstrip("/"),

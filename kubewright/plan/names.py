@@ -2,6 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
+from dataclasses import replace
+
+from kubewright.model.problems import PROPERTIES, Problems
 
 from .types import Names, Subscription
 
@@ -36,3 +40,25 @@ def plan_names(dns_prefix: str, identity: str | None, location: str, subscriptio
         master_scale_set=f"k8s-master-{suffix}-vmss",
         master_prefix=f"k8s-master-{suffix}",
     )
+
+
+def with_own_groups(names: Names, own: Mapping[str, str | None]) -> Names:
+    """`own` has the names that a model gives, by the keys of `resourceGroupProfile`."""
+    return replace(
+        names,
+        state_group=own.get("state") or names.state_group,
+        network_group=own.get("network") or names.network_group,
+        node_group=own.get("nodes") or names.node_group,
+    )
+
+
+def groups_of(names: Names) -> dict[str, str]:
+    return {"state": names.state_group, "network": names.network_group, "nodes": names.node_group}
+
+
+def check_groups(names: Names, problems: Problems) -> None:
+    groups = groups_of(names)
+    for key, name in groups.items():
+        if [other.lower() for other in groups.values()].count(name.lower()) > 1:
+            cause = "Two of the groups have this name. Each has roles of its own, and is deleted at its own time."
+            problems.error((*PROPERTIES, "resourceGroupProfile", key), cause, "Give each another name.", name)

@@ -2,13 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from ipaddress import IPv4Network
 from typing import Any
 
 from kubewright.model.problems import MASTERS, PROPERTIES, Problems
 from kubewright.model.schema import ApiModel
 
 _BACKUP, _ROTATION, GUARD = ((*PROPERTIES, f"{name}Profile") for name in ("backup", "rotation", "guard"))
+_PRIVATE_RANGES = tuple(map(IPv4Network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")))
 _STAGES = ("trust", "sign", "finish")
+
+
+@dataclass(frozen=True)
+class StorageFirewall:
+    """Who may reach the snapshots' account, besides the masters' subnet."""
+
+    ranges: tuple[str, ...]
+    subnets: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class Operations:
     repair: tuple[int, ...]
     protects: bool
     cluster_generation: int
+    storage_firewall: StorageFirewall | None = None
 
     @property
     def authorities(self) -> tuple[int, ...]:
@@ -65,7 +76,34 @@ def plan_operations(model: ApiModel, problems: Problems) -> Operations:
         repair=tuple(sorted(slot for slot in set(masters.repair) if slot < masters.count)),
         protects=properties.guard_profile.deletion_protection,
         cluster_generation=properties.guard_profile.cluster_generation,
+        storage_firewall=_plan_storage_firewall(model, problems),
     )
+
+
+def _plan_storage_firewall(model: ApiModel, problems: Problems) -> StorageFirewall | None:
+    rules, path, proxy = (
+        model.properties.backup_profile.network_rules,
+        (*_BACKUP, "networkRules"),
+        model.properties.proxy_profile,
+    )
+    has_others = bool(rules.allowed_ranges or rules.allowed_subnet_ids)
+    if not rules.enabled:
+        if has_others:
+            problems.error((*path, "enabled"), "The account is open to every network unless this is true.", "Set it.")
+        return None
+    if (proxy.http_proxy or proxy.https_proxy) and not has_others:
+        cause = "The masters reach the account through proxyProfile's proxy, which these rules would shut out."
+        problems.error(
+            path, cause, "Put the proxy's subnet in allowedSubnetIDs, or its public address in allowedRanges."
+        )
+    ranges: list[str] = []
+    for index, network in enumerate(rules.allowed_ranges):
+        if any(network.overlaps(private) for private in _PRIVATE_RANGES):
+            fix = "Name its subnet in allowedSubnetIDs."
+            problems.error((*path, "allowedRanges", index), "Azure takes only public ranges here.", fix, network)
+        # Azure takes no /31 or /32, only their addresses.
+        ranges += map(str, network if network.prefixlen > 30 else [network])
+    return StorageFirewall(tuple(dict.fromkeys(ranges)), tuple(dict.fromkeys(rules.allowed_subnet_ids)))
 
 
 def check_operations_change(

@@ -1,5 +1,6 @@
 """Which Kubernetes a model gets, and where each file and image comes from."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic.alias_generators import to_snake
@@ -93,7 +94,7 @@ def plan_downloads(
 
 
 def plan_download(
-    entry: dict[str, Any],
+    entry: Mapping[str, Any],
     given: schema.Download,
     path: KeyPath,
     kubernetes: str,

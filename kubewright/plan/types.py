@@ -290,6 +290,8 @@ class Plan:
     drain_seconds: int
     has_secrets: bool
     addons: Addons = field(default_factory=Addons)
+    # True in a preview that has yet to create something that the model names.
+    is_provisional: bool = False
 
     @property
     def api_url(self) -> str:

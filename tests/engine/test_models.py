@@ -8,12 +8,12 @@ import pytest
 from kubewright.migration import migrate_file
 from kubewright.model.problems import ModelError
 from tests.support.lab import LabDriver
-from tests.support.models import EXAMPLE, ROOT, SHARED
+from tests.support.models import EXAMPLE, MORE_MODELS, ROOT
 
 pytestmark = pytest.mark.engine
 
 FILES = [*EXAMPLE.parent.glob("*.json"), *(ROOT / "tests/models").glob("*/*.json")]
-FILES += [file for folder in ("aks-engine", "sizes") for file in (SHARED / "models" / folder).glob("*.json")]
+FILES += [*(ROOT / "benchmarks/models").glob("*.json"), *MORE_MODELS]
 # Between them: an existing VNet, Azure CNI, a jumpbox, IPv6, and resources of the user's own.
 IN_CI = ("closed-network", "dual-stack", "own-resources")
 

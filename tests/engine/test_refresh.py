@@ -45,8 +45,9 @@ def vm_writes(lab):
 
 
 def test_a_refresh_after_the_first_update_finds_no_change(lab):
+    lab.rerun("--refresh", "--expect-no-changes")
+    assert lab.writes(lab.since) == []
     refresh(lab, "--expect-no-changes")
-    lab.run("pulumi", "preview", "--expect-no-changes")
 
 
 def test_vms_that_were_deallocated_during_a_refresh_are_kept_and_can_still_be_resized(lab):

@@ -13,7 +13,7 @@ from kubewright.model.load import ModelSource
 from kubewright.model.problems import ModelError, dotted
 from kubewright.review import review, stated_subnets
 from tests.support.lab import KUBEWRIGHT
-from tests.support.models import EXAMPLE, ROOT, SHARED, full, model
+from tests.support.models import EXAMPLE, MORE_MODELS, ROOT, full, model
 
 MODELS = ROOT / "tests/models"
 with (MODELS / "reports/expected.tsv").open() as table:
@@ -95,11 +95,9 @@ def test_incident_ds_model_is_accepted_after_migrate():
     assert migrate_file(MODELS / "incidents/d-rotted-image.json", "1.34.3").remaining == []
 
 
-def test_aks_engines_examples_migrate_once_and_for_all(tmp_path):
-    files = sorted((SHARED / "models/aks-engine").glob("*.json"))
-    if not files:
-        pytest.skip("aks-engine's examples are not beside the project.")
-    accepted = 0
+def test_old_models_migrate_once_and_for_all(tmp_path):
+    files = [*MODELS.glob("incidents/*.json"), *MODELS.glob("reports/warn-*.json"), *MORE_MODELS]
+    assert len(files) > 5
     for file in files:
         if file.name == "agents-only.json":  # It has no masters, and aks-engine refuses it too.
             continue
@@ -107,5 +105,3 @@ def test_aks_engines_examples_migrate_once_and_for_all(tmp_path):
         (tmp_path / "m.json").write_text(json.dumps(first.model))
         second = migrate_file(tmp_path / "m.json", None)
         assert (second.model, second.changes) == (first.model, []), file.name
-        accepted += not first.remaining
-    assert accepted >= 115

@@ -1,8 +1,8 @@
 """Every field is in the schema or in a support table, and no accepted one is ignored in silence."""
 
-import csv
 import json
 from functools import cache
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -13,7 +13,7 @@ from kubewright.model.reading.shapes import model_shape
 from kubewright.render.listing import rendered_files
 from tests.components.mocks import declare
 from tests.model.samples import addons, core, identity, windows
-from tests.support.models import EXAMPLE, SHARED, full, model, plan
+from tests.support.models import EXAMPLE, full, model, plan
 from tools.write_reference import generated_files, json_schema
 
 PARTS = (core, windows, addons, identity)
@@ -78,11 +78,7 @@ def test_every_field_of_the_schema_changes_what_is_built(path, shape, tmp_path):
 
 
 def test_every_field_and_addon_of_aks_engine_has_an_outcome():
-    table = SHARED / "reference/api-model-fields.tsv"
-    if not table.exists():
-        pytest.skip("The list of aks-engine's fields is not beside the project.")
-    with table.open() as file:
-        paths = [row["path"] for row in csv.DictReader(file, delimiter="\t")]
+    paths = Path(__file__).with_name("aks_engine_fields.txt").read_text().splitlines()[1:]
     assert len(paths) > 600
     for path in paths:
         if path.startswith("addon:"):

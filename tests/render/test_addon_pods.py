@@ -1,13 +1,21 @@
 """What the add-ons' real programs need, in the values and in the pods that our patch leaves."""
 
 import json
+import os
 import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
+import yaml
 
+from kubewright.lab.supply.programs import ensure_kubernetes
 from kubewright.plan.network.security_rules import security_rules
 from kubewright.render.listing import rendered_files
 from tests.support.models import ROOT, plan, pool, warnings
+
+# For its download of kubectl.
+pytestmark = pytest.mark.engine
 
 WINDOWS = {
     "P.agentPoolProfiles": [pool("general"), pool("win", osType="Windows")],
@@ -22,18 +30,57 @@ def release_file(changes, release, name):
     return json.loads(text)
 
 
+def post_render(patch, pod, kind="DaemonSet"):
+    """The pod of a workload, after the post-renderer that masters run, with the real kubectl."""
+    workload = {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": "any"}, "spec": {"template": {"spec": pod}}}
+    environment = os.environ | {"PATH": f"{ensure_kubernetes('1.34.3')}:{os.environ['PATH']}", "KUBECONFIG": os.devnull}
+    with TemporaryDirectory() as folder:
+        (file := Path(folder) / "patch.json").write_text(json.dumps(patch))
+        command = ["bash", ROOT / "scripts/linux/helm/patch/patch.sh", file]
+        text = subprocess.check_output(command, input=json.dumps(workload), text=True, env=environment)
+    return yaml.safe_load(text)["spec"]["template"]["spec"]
+
+
+def two_containers(system="linux"):
+    resources = {"requests": {"cpu": "10m"}, "limits": {"memory": "500Mi"}}
+    variable = {"name": "A", "valueFrom": {"fieldRef": {"fieldPath": "spec.nodeName"}}}
+    named = {"name": "c", "image": "a.test/c", "args": ["--v=2", "--keep"], "resources": resources, "env": [variable]}
+    return {
+        "nodeSelector": {"kubernetes.io/os": system},
+        "containers": [{"name": "other", "image": "a.test/other"}, named],
+    }
+
+
+def test_a_patch_changes_only_the_container_that_it_names_and_lifts_a_limit_to_its_request():
+    rule = {
+        "name": "c",
+        "args": ["--v=4"],
+        "resources": {"requests": {"memory": "1Gi"}},
+        "env": [{"name": "A", "value": "no"}],
+    }
+    patch = {"imagePrefixes": {"a.test/": "b.test/x/"}, "containers": [rule, {"name": "absent", "image": "x"}]}
+    other, named = post_render(patch, two_containers())["containers"]
+    assert other == {"image": "b.test/x/other", "name": "other"}
+    assert (named["args"], named["env"]) == (["--keep", "--v=4"], [{"name": "A", "value": "no"}])
+    assert named["resources"] == {"limits": {"memory": "1Gi"}, "requests": {"cpu": "10m", "memory": "1Gi"}}
+
+
+def test_a_windows_pod_gets_neither_a_linux_image_nor_a_linux_path():
+    patch = {"containers": [{"name": "c", "image": "mine", "hostPaths": ["/etc/x.pem"]}]}
+    linux, windows = (post_render(patch, two_containers(system)) for system in ("linux", "windows"))
+    assert (linux["containers"][1]["image"], linux["volumes"][0]["hostPath"]) == ("mine", {"path": "/etc/x.pem"})
+    assert (windows["containers"][1]["image"], windows.get("volumes")) == ("a.test/c", None)
+
+
 def patched(changes, release, container, *, kind="DaemonSet", system="linux", arguments=()):
     """A container of that chart, after the post-renderer that masters run."""
     pod = {
         "nodeSelector": {"kubernetes.io/os": system},
         "containers": [{"name": container, "image": "the/charts:own", "args": list(arguments)}],
     }
-    workload = {"kind": kind, "metadata": {"name": "any"}, "spec": {"template": {"spec": pod}}}
-    patch = json.dumps([release_file(changes, release, "patch.json")])
-    command = ["jq", "--argjson", "patch", patch, "--from-file", ROOT / "scripts/linux/helm/patch/patch.jq"]
-    result = json.loads(subprocess.check_output(command, input=json.dumps(workload), text=True))
-    found = result["spec"]["template"]["spec"]["containers"][0]
-    return found | {"env": {entry["name"]: entry["value"] for entry in found.get("env", ())}}
+    result = post_render(release_file(changes, release, "patch.json"), pod, kind)
+    found = result["containers"][0]
+    return {"args": []} | found | {"env": {entry["name"]: entry["value"] for entry in found.get("env", ())}}
 
 
 @pytest.mark.parametrize("driver", ["azuredisk", "azurefile"])

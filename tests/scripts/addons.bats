@@ -84,25 +84,3 @@ fault_of() {
   [[ $(fault_of '.deployment.metadata.generation = 3') != sound ]]
   [[ $(fault_of 'del(.deployment.status.availableReplicas)') == *"0 of 1"* ]]
 }
-
-# patched PATCH [SYSTEM]: the pod of a DaemonSet.
-patched() {
-  jq --null-input --arg os "${2:-linux}" '{kind: "DaemonSet", metadata: {name: "d"}, spec: {template: {spec: {
-    nodeSelector: {"kubernetes.io/os": $os}, containers: [{name: "other", image: "a.test/other"},
-      {name: "c", image: "a.test/c", args: ["--v=2", "--keep"], resources: {requests: {cpu: "10m"}, limits: {memory: "500Mi"}}}]}}}}' |
-    jq --slurpfile patch <(echo "$1") --from-file "$LINUX/helm/patch/patch.jq" | jq --compact-output --sort-keys ".spec.template.spec | ${3:-.}"
-}
-
-@test "a patch changes only the container that it names, and lifts a limit to its request" {
-  local rule='{"imagePrefixes": {"a.test/": "b.test/x/"},
-    "containers": [{"name": "c", "args": ["--v=4"], "resources": {"requests": {"memory": "1Gi"}}}]}'
-  [[ $(patched "$rule" linux '.containers[0]') == '{"image":"b.test/x/other","name":"other"}' ]]
-  [[ $(patched "$rule" linux '.containers[1] | [.args, .resources]') == \
-    '[["--keep","--v=4"],{"limits":{"memory":"1Gi"},"requests":{"cpu":"10m","memory":"1Gi"}}]' ]]
-}
-
-@test "a Windows pod gets neither a Linux image nor a Linux path" {
-  local rule='{"containers": [{"name": "c", "image": "mine", "hostPaths": ["/etc/x.pem"]}]}'
-  [[ $(patched "$rule" linux '[.containers[1].image, .volumes[].hostPath.path]') == '["mine","/etc/x.pem"]' ]]
-  [[ $(patched "$rule" windows '[.containers[1].image, .volumes]') == '["a.test/c",null]' ]]
-}

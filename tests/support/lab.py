@@ -18,7 +18,8 @@ KUBEWRIGHT = Path(sys.executable).parent / "kubewright"
 
 
 class LabDriver:
-    def __init__(self, folder, boot=False, changes=None):
+    def __init__(self, folder, boot=False, changes=None, project=ROOT):
+        self.project = project
         self.folder = folder / "lab"
         self.model_file = folder / "model.json"
         self.boot = boot
@@ -38,7 +39,7 @@ class LabDriver:
         """Checks the exit status, unless `ok` is None. `text` of the result is both streams."""
         result = subprocess.run(
             self.command(*words),
-            cwd=ROOT,
+            cwd=self.project,
             env=self.environment,
             input=stdin,
             capture_output=True,

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import re
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from kubewright.review import review
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/three-masters.json"
-SHARED = ROOT.parent / "shared"
+# A folder of further models to migrate and build, such as aks-engine's own examples. No claim rests on them.
+MORE_MODELS = sorted(Path(more).glob("*.json")) if (more := os.environ.get("KUBEWRIGHT_MORE_MODELS")) else []
 
 _SHORT = {
     "O": "properties.orchestratorProfile",

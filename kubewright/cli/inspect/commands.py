@@ -16,6 +16,7 @@ from ..messages import CommandError
 if TYPE_CHECKING:
     from azure.mgmt.compute import ComputeManagementClient
 
+    from kubewright.plan.locator import Locator
     from kubewright.plan.types import Plan
 
     from .run_command import Member
@@ -28,20 +29,34 @@ Nodes = Annotated[list[str] | None, typer.Option("--node", metavar="NAME", help=
 Agents = Annotated[int, typer.Option(min=0, help="The most agents to ask, failed ones first. Masters are all asked.")]
 
 
+ClusterName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Its dnsPrefix or node group. Needed if the stack has several.")
+]
+
+
 @dataclass(frozen=True)
 class Target:
-    plan: "Plan"
+    """The cluster to ask: its plan if the stack's files hold its model, and otherwise what its state says of it."""
+
+    plan: "Plan | Locator"
     client: "ComputeManagementClient"
 
+    @property
+    def locator(self) -> "Locator":
+        from kubewright.plan.locator import Locator, locator_of
 
-def inspection_app(find: Callable[[str | None, str | None], Target]) -> typer.Typer:
-    """`find` takes the stack and the subscription that were named."""
+        return self.plan if isinstance(self.plan, Locator) else locator_of(self.plan)
+
+
+def inspection_app(find: Callable[..., Target]) -> typer.Typer:
+    """`find` takes the stack and the subscription that were named, and the cluster if one was."""
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
     @app.command()
     def status(
         stack: Stack = None,
         subscription: SubscriptionId = None,
+        cluster: ClusterName = None,
         nodes: Nodes = None,
         agents: Agents = 20,
         as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False,
@@ -49,15 +64,14 @@ def inspection_app(find: Callable[[str | None, str | None], Target]) -> typer.Ty
         """Show each machine's last step, etcd's health, certificate expiry and the newest snapshot. 1 for any fault."""
         from .health import show_status
 
-        target = find(stack, subscription)
-        raise typer.Exit(
-            not show_status(_chosen(target, nodes, agents), target.plan.operations.backup_minutes, as_json)
-        )
+        target = find(stack, subscription, *filter(None, [cluster]))
+        raise typer.Exit(not show_status(_chosen(target, nodes, agents), target.locator.backup_minutes, as_json))
 
     @app.command()
     def logs(
         stack: Stack = None,
         subscription: SubscriptionId = None,
+        cluster: ClusterName = None,
         nodes: Nodes = None,
         agents: Agents = 5,
         out: Annotated[Path, typer.Option(metavar="FILE", help="A new file.")] = Path("kubewright-logs.tar.gz"),
@@ -66,20 +80,31 @@ def inspection_app(find: Callable[[str | None, str | None], Target]) -> typer.Ty
         """Gather the ends of the machines' logs, redacted, into one archive. 1 if any machine did not answer."""
         from .log_bundle import write_bundle
 
-        raise typer.Exit(not write_bundle(_chosen(find(stack, subscription), nodes, agents), out, kib))
+        raise typer.Exit(
+            not write_bundle(_chosen(find(stack, subscription, *filter(None, [cluster])), nodes, agents), out, kib)
+        )
 
     return app
 
 
-def on_azure(stack: str | None, subscription: str | None) -> Target:
-    """From the stack's files, since a first update that failed has left no outputs."""
+def on_azure(stack: str | None, subscription: str | None, cluster: str | None = None) -> Target:
+    """The standard program's cluster is found from the stack's files, and any other's from the stack's state."""
     from azure.identity import DefaultAzureCredential
 
     from kubewright.review import review
 
-    from ..stack_config import SUBSCRIPTION, only_stack, read_stack, required_project
+    from ..stack_config import SUBSCRIPTION, find_project, is_standard, only_stack, read_stack, required_project
     from .run_command import compute_client
+    from .stack_state import UnreadableStateError, export_state, find_cluster
 
+    project = find_project()
+    if not (project and is_standard(project)):
+        try:
+            if locator := find_cluster(export_state(stack), cluster):
+                credential = DefaultAzureCredential(authority=locator.login)
+                return Target(locator, compute_client(locator, credential, subscription or locator.subscription))
+        except UnreadableStateError as error:
+            print(f"warning: {error} Going by the stack's files.", file=sys.stderr)
     project = required_project()
     found = read_stack(project, stack or only_stack(project))
     plan = review(found.source, found.location).plan

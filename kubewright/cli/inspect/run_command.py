@@ -1,21 +1,19 @@
 """A cluster's machines, reached through Azure's SDK and Run Command. That needs neither SSH nor the API server."""
 
-import atexit
 import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
 
-import certifi
 from azure.core.credentials import TokenCredential
 from azure.core.exceptions import AzureError, ResourceNotFoundError
 from azure.mgmt.compute import ComputeManagementClient
 
-from kubewright.plan.types import POOL_TAG, Cloud, Names, Plan
+from kubewright.azure_sdk import trusting
+from kubewright.plan.locator import Locator, locator_of
+from kubewright.plan.types import POOL_TAG, Cloud, Plan
 from kubewright.render.assets import script
 
 from ..messages import CommandError
@@ -68,22 +66,17 @@ class Member:
         return self.run(f"#!/bin/bash\nROOT=\n{script('lib/redact.sh')}{script(f'inspect/{name}.sh')}{call}\n")
 
 
-def compute_client(cloud: Cloud, credential: TokenCredential, subscription: str) -> ComputeManagementClient:
-    trusted: dict[str, Any] = {}
-    if cloud.root_certificates:
-        with NamedTemporaryFile("w", suffix=".pem", delete=False) as bundle:
-            bundle.write(f"{Path(certifi.where()).read_text(encoding='utf-8')}\n{cloud.root_certificates}\n")
-        atexit.register(Path(bundle.name).unlink)
-        trusted["connection_verify"] = bundle.name
+def compute_client(cloud: Cloud | Locator, credential: TokenCredential, subscription: str) -> ComputeManagementClient:
+    trusted = trusting(cloud.root_certificates)
     scope = f"{cloud.resource_manager_audience.rstrip('/')}/.default"
     return ComputeManagementClient(
         credential, subscription, cloud.resource_manager, credential_scopes=[scope], polling_interval=3, **trusted
     )
 
 
-def list_members(client: ComputeManagementClient, plan: Plan) -> list[Member]:
-    """Masters first, then whatever Azure knows to be wrong."""
-    names = plan.names
+def list_members(client: ComputeManagementClient, plan: Plan | Locator) -> list[Member]:
+    """A cluster's machines: the masters, then the agents that Azure knows to be wrong, then the rest."""
+    names = plan if isinstance(plan, Locator) else locator_of(plan)
     try:
         members = [*_single_vms(client, names), *_instances(client, names.node_group)]
     except ResourceNotFoundError:
@@ -92,9 +85,7 @@ def list_members(client: ComputeManagementClient, plan: Plan) -> list[Member]:
     except AzureError as error:
         raise CommandError(f"Azure cannot be asked: {_first_line(error)}") from None
     found = {member.node for member in members}
-    members += [
-        Member(slot.name, True, False, "missing", True, None) for slot in plan.masters.slots if slot.name not in found
-    ]
+    members += [Member(name, True, False, "missing", True, None) for name in names.masters if name not in found]
     return sorted(members, key=_rank)
 
 
@@ -113,7 +104,7 @@ def ask_each(members: Sequence[Member], question: Callable[[Member], T]) -> list
         return list(pool.map(ask, members))
 
 
-def _single_vms(client: ComputeManagementClient, names: Names) -> Iterator[Member]:
+def _single_vms(client: ComputeManagementClient, names: Locator) -> Iterator[Member]:
     vms, group = client.virtual_machines, names.node_group
     for listed in vms.list(group):
         name = str(listed.name)

@@ -10,7 +10,7 @@ from kubewright.lab.charts.api_server import LoneApi, lone_api
 from kubewright.lab.charts.dry_run import Trial, Verdict, try_release
 from kubewright.lab.errors import LabError
 from kubewright.plan.addons.types import Release, Stage
-from kubewright.plan.catalog import catalog
+from kubewright.plan.catalog import addon_entry
 from kubewright.plan.types import Plan
 from kubewright.render.addons.releases import release_files
 from kubewright.render.inventory import full_name, release_images
@@ -55,7 +55,7 @@ def _other_images(release: Release, verdict: Verdict) -> list[str]:
 
 def _misfits(release: Release, patch: dict[str, Any], verdict: Verdict) -> Iterator[str]:
     """Where what kubewright believes of a chart is not so."""
-    default = catalog()["addons"].get(release.addon, {})
+    default = addon_entry(release.addon)
     named = {*default.get("containers", ()), *(rule["name"] for rule in patch["containers"])}
     # CoreDNS itself is kubeadm's.
     for name in sorted(named - verdict.containers - {*default.get("operated", ()), "coredns"}):

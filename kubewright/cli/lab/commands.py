@@ -17,6 +17,7 @@ from .releases import check_bootable, stock_charts, stock_machines
 from .vault_secret import secret
 
 if TYPE_CHECKING:
+    from kubewright.lab.session import Lab
     from kubewright.plan.types import Plan
 
     from .stack import Rehearsal
@@ -70,19 +71,17 @@ def up(
     verbose: Annotated[bool, typer.Option("--verbose", help="Show every step, and every resource.")] = False,
 ) -> None:
     """Run `pulumi up` against the lab. Run it again to apply a changed model."""
-    from kubewright.lab.seal import require_host_support
+    from .own_program import configure_own_program
 
-    lab, rehearsal = current_lab(), _choose(model, stack)
-    plan = _plan(rehearsal, subnets)
-    lab.open()
-    lab.choose_mode(no_boot)
-    if lab.boots:
-        check_bootable(plan)
-        require_host_support()
-    stock_charts(lab, plan, charts)
-    rehearsal.configure(lab, parse_subnets(subnets), charts)
-    if lab.boots:
-        stock_machines(lab, plan)
+    lab, (chosen_model, chosen_stack) = current_lab(), _choice(model, stack)
+    if project := _own_program(chosen_model, chosen_stack):
+        if not no_boot:
+            say("This stack has no model, so the lab cannot know what its machines need. It makes resources only.")
+        lab.open()
+        lab.choose_mode(no_boot=True)
+        configure_own_program(lab, project, chosen_stack)
+    else:
+        _prepare(lab, _choose(model, stack), subnets, charts, no_boot=no_boot)
     lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
     if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True, brief=not verbose):
         raise typer.Exit(1)
@@ -104,12 +103,18 @@ def preview(
     ] = False,
 ) -> None:
     """Run `pulumi preview` against the lab. It boots nothing, and the lab keeps the config of the last `lab up`."""
-    lab, rehearsal = current_lab(), _choose(model, stack)
-    plan = _plan(rehearsal, subnets)
-    lab.open()
-    stock_charts(lab, plan, None)
+    from .own_program import configure_own_program
+
+    lab, (chosen_model, chosen_stack) = current_lab(), _choice(model, stack)
     saved = lab.engine.read_config()
-    rehearsal.configure(lab, parse_subnets(subnets), None)
+    if project := _own_program(chosen_model, chosen_stack):
+        configure_own_program(lab, project, chosen_stack)
+    else:
+        rehearsal = _choose(model, stack)
+        plan = _plan(rehearsal, subnets)
+        lab.open()
+        stock_charts(lab, plan, None)
+        rehearsal.configure(lab, parse_subnets(subnets), None)
     try:
         status = lab.pulumi("preview", *(["--expect-no-changes"] if expect_no_changes else []))
     finally:
@@ -188,15 +193,45 @@ def journal() -> None:
     print(path.read_text(encoding="utf-8") if path.exists() else "", end="")
 
 
-def _choose(model: Path | None, stack: str | None) -> "Rehearsal":
-    from .stack import Rehearsal
+def _prepare(
+    lab: "Lab", rehearsal: "Rehearsal", subnets: list[str] | None, charts: Path | None, *, no_boot: bool
+) -> None:
+    """Gives the lab a model's config, and all that its machines will download."""
+    from kubewright.lab.seal import require_host_support
 
+    plan = _plan(rehearsal, subnets)
+    lab.open()
+    lab.choose_mode(no_boot)
+    if lab.boots:
+        check_bootable(plan)
+        require_host_support()
+    stock_charts(lab, plan, charts)
+    rehearsal.configure(lab, parse_subnets(subnets), charts)
+    if lab.boots:
+        stock_machines(lab, plan)
+
+
+def _choice(model: Path | None, stack: str | None) -> tuple[Path | None, str]:
+    """The model that was named now or last time, if any, and otherwise the stack."""
     if model and stack:
         raise typer.BadParameter("Give --model or --stack, not both.")
     if not model and not stack:
         last = current_lab().last_choice()
         model, stack = Path(last["model"]) if last.get("model") else None, last.get("stack")
-    return Rehearsal.of_model(model) if model else Rehearsal.of_stack(stack or "dev")
+    return model, stack or "dev"
+
+
+def _choose(model: Path | None, stack: str | None) -> "Rehearsal":
+    from .stack import Rehearsal
+
+    model, stack = _choice(model, stack)
+    return Rehearsal.of_model(model) if model else Rehearsal.of_stack(stack)
+
+
+def _own_program(model: Path | None, stack: str) -> Path | None:
+    from .own_program import own_program
+
+    return None if model else own_program(stack)
 
 
 def _plan(rehearsal: "Rehearsal", subnets: list[str] | None) -> "Plan":

@@ -34,7 +34,7 @@ def stock_machines(lab: "Lab", plan: "Plan") -> None:
     if lab.would_download(versions):
         lab.check_preview()
     for version in versions:
-        lab.stock(version)
+        lab.stock(version, kms=bool(plan.identity.encryption.kms))
     machines = (plan.masters.machine, *(pool.machine for pool in plan.pools))
     if any(machine.distro.first_boot == "ignition" for machine in machines):
         ensure_flatcar()

@@ -48,7 +48,8 @@ class Rehearsal:
         if own_certificates := given.get("customCloudRootCertificates"):
             settings["properties"]["customCloudProfile"]["customCloudRootCertificates"] += own_certificates
         overlay = normalize(from_value(self.source.overlay or {}), Problems())
-        for change in (*furnish(lab, data, data.get("location") or self.location, subnets), settings):
+        layers = (normalize(from_value(layer), Problems()) for layer in self.source.layers)
+        for change in (*layers, *furnish(lab, data, data.get("location") or self.location, subnets), settings):
             overlay = merge(overlay, change)
         config = {LOCATION: self.location, MODEL: overlay}
         if self.source.file:

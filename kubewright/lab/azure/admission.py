@@ -41,8 +41,9 @@ def check_references(store: Store, new: Document) -> None:
         found = find_part(new, target) if is_within(target, new["id"]) else store.part(target)
         refuse_if(found is None, "InvalidResourceReference", f"{target}, referenced by {new['id']}, was not found.")
         region = dig(found, "location") or dig(store.find(kinds.parent_of(target)), "location", location)
-        # A gallery's images are replicated to other regions.
-        elsewhere = region != location and not kinds.type_of(target).startswith((kinds.IDENTITY, kinds.GALLERY))
+        # A gallery's images are replicated to other regions, and a peering may span two.
+        is_global = new["type"] == kinds.PEERING or kinds.type_of(target).startswith((kinds.IDENTITY, kinds.GALLERY))
+        elsewhere = region != location and not is_global
         refuse_if(elsewhere, "InvalidResourceReference", f"{target} is in another region than {new['id']}.")
 
 

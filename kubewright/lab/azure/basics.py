@@ -28,6 +28,23 @@ class Identities(Handler):
         new["properties"] = old["properties"] if old else fresh
 
 
+class FederatedCredentials(Handler):
+    kind = kinds.FEDERATED_CREDENTIAL
+    name_pattern = r"[A-Za-z0-9][\w-]{2,119}"
+    regional = False
+
+    def admit(self, new: Document, old: Document | None) -> None:
+        given = new["properties"]
+        others = [
+            other for other in self.store.all(self.kind, within=kinds.parent_of(new["id"]) or "") if other is not old
+        ]
+        refuse_if(not given["issuer"].startswith("https://"), "BadRequest", "The issuer must be an https URL.")
+        refuse_if(len(given["audiences"]) != 1, "BadRequest", "A federated credential has exactly one audience.")
+        refuse_if(len(others) >= 20, "BadRequest", "An identity has 20 federated credentials at most.")
+        same = any(all(other["properties"][key] == given[key] for key in ("issuer", "subject")) for other in others)
+        refuse_if(same, "Conflict", "This issuer and subject already have a credential.", 409)
+
+
 class RoleAssignments(Handler):
     kind = kinds.ROLE_ASSIGNMENT
     name_pattern = r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -54,6 +71,12 @@ class RoleAssignments(Handler):
         new[PRIVATE].setdefault("granted", time.time())
 
 
+def has_storage_endpoint(subnet: Document) -> bool:
+    return any(
+        each["service"].startswith("Microsoft.Storage") for each in dig(subnet, "properties.serviceEndpoints", [])
+    )
+
+
 class StorageAccounts(Handler):
     kind = kinds.STORAGE_ACCOUNT
     name_pattern = r"[a-z0-9]{3,24}"
@@ -61,6 +84,12 @@ class StorageAccounts(Handler):
     def admit(self, new: Document, old: Document | None) -> None:
         taken = any(other["name"] == new["name"] and other is not old for other in self.store.all(self.kind))
         refuse_if(taken, "StorageAccountAlreadyTaken", f"The storage account {new['name']} is already taken.", 409)
+        for rule in dig(new, "properties.networkAcls.virtualNetworkRules", []):
+            cause = f"The subnet {rule['id']} has no service endpoint for Microsoft.Storage."
+            refuse_if(not has_storage_endpoint(self.store.get(rule["id"])), "NetworkAclsValidationFailure", cause)
+        for rule in dig(new, "properties.networkAcls.ipRules", []):
+            is_invalid = re.search(r"/3[12]$|^10\.|^192\.168\.|^172\.(1[6-9]|2\d|3[01])\.", rule["value"])
+            refuse_if(is_invalid, "InvalidValuesForRequestParameters", f"{rule['value']} is private, a /31 or a /32.")
         new["properties"]["primaryEndpoints"] = {"blob": f"https://{new['name']}.{cloud.BLOB_SUFFIX}/"}
 
 

@@ -29,6 +29,7 @@ Finish = Callable[[], None]
 _HANDLERS = (
     basics.ResourceGroups,
     basics.Identities,
+    basics.FederatedCredentials,
     basics.RoleAssignments,
     basics.StorageAccounts,
     basics.Containers,
@@ -37,6 +38,7 @@ _HANDLERS = (
     vaults.Keys,
     network.VirtualNetworks,
     network.Subnets,
+    network.Peerings,
     network.SecurityGroups,
     network.SecurityRules,
     network.RouteTables,

@@ -29,6 +29,8 @@ BODY_MODELS = {
     kinds.REGISTRY: "resource.resources:GenericResource",
     kinds.DEPLOYMENT: "resource.resources:GenericResource",
     kinds.VNET: "network:VirtualNetwork",
+    kinds.PEERING: "network:VirtualNetworkPeering",
+    kinds.FEDERATED_CREDENTIAL: "msi:FederatedIdentityCredential",
     kinds.SUBNET: "network:Subnet",
     kinds.SECURITY_GROUP: "network:NetworkSecurityGroup",
     kinds.SECURITY_RULE: "network:SecurityRule",

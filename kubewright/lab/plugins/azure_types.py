@@ -49,9 +49,18 @@ RESOURCE_TYPES = {
     "managedidentity:UserAssignedIdentity": ResourceType(
         f"{_GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/{{resourceName}}", _LOCATION
     ),
+    "managedidentity:FederatedIdentityCredential": ResourceType(
+        f"{_GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/{{resourceName}}"
+        "/federatedIdentityCredentials/{federatedIdentityCredentialResourceName}"
+    ),
+    "compute:Image": ResourceType(f"{_COMPUTE}/images/{{imageName}}", _LOCATION),
+    "compute:ProximityPlacementGroup": ResourceType(
+        f"{_COMPUTE}/proximityPlacementGroups/{{proximityPlacementGroupName}}", _LOCATION
+    ),
     "storage:StorageAccount": ResourceType(_ACCOUNT, ("location", "isHnsEnabled")),
     "storage:BlobContainer": ResourceType(f"{_ACCOUNT}/blobServices/default/containers/{{containerName}}"),
-    "network:VirtualNetwork": ResourceType(_VNET, _LOCATION, kept=("subnets",)),
+    "network:VirtualNetwork": ResourceType(_VNET, _LOCATION, kept=("subnets", "virtualNetworkPeerings")),
+    "network:VirtualNetworkPeering": ResourceType(f"{_VNET}/virtualNetworkPeerings/{{virtualNetworkPeeringName}}"),
     "network:Subnet": ResourceType(f"{_VNET}/subnets/{{subnetName}}"),
     "network:NetworkSecurityGroup": ResourceType(_SECURITY_GROUP, kept=("securityRules",)),
     "network:SecurityRule": ResourceType(f"{_SECURITY_GROUP}/securityRules/{{securityRuleName}}"),

@@ -47,7 +47,11 @@ def private_key(inputs: Properties) -> tuple[str, Properties]:
     private = {
         name: key.private_bytes(_PEM, form, serialization.NoEncryption()).decode() for name, form in forms.items()
     }
-    return hashlib.sha1(public).hexdigest(), private | {"publicKeyPem": public.decode()}
+    ssh = key.public_key().public_bytes(serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH)
+    return hashlib.sha1(public).hexdigest(), private | {
+        "publicKeyPem": public.decode(),
+        "publicKeyOpenssh": f"{ssh.decode()}\n",
+    }
 
 
 def cert_request(inputs: Properties) -> tuple[str, Properties]:

@@ -36,14 +36,17 @@ class Seeder:
         return resource_id.lower() in self._existing
 
     def vnet(self, vnet_id: str, subnets: Mapping[str, IPv4Network], egress: EgressKind, *, ipv6: bool) -> None:
-        """Its subnets share a route table."""
+        """Makes a VNet whose subnets share a route table, and have the service endpoint of Storage."""
         network = vnet_id.rsplit("/", 2)[0]
         table, gateway, address = (
             f"{network}/{kind}/existing" for kind in ("routeTables", "natGateways", "publicIPAddresses")
         )
         route = {"addressPrefix": "0.0.0.0/0", "nextHopType": "VirtualAppliance", "nextHopIpAddress": PEERED_ADDRESS}
         self._put(table, {"properties": {"routes": [{"name": "out", "properties": route}] * (egress == "firewall")}})
-        wiring = {"routeTable": {"id": table}}
+        wiring: dict[str, object] = {
+            "routeTable": {"id": table},
+            "serviceEndpoints": [{"service": "Microsoft.Storage"}],
+        }
         if egress == "NAT gateway":
             self._put(address, _STANDARD | {"properties": {"publicIPAllocationMethod": "Static"}})
             self._put(gateway, _STANDARD | {"properties": {"publicIpAddresses": [{"id": address}]}})

@@ -39,6 +39,11 @@ def vault_proxy(folder: LabFolder) -> Iterator[dict[str, str]]:
         def do_GET(self) -> None:
             status, body = _answer(folder, self.headers, urlsplit(self.path))
             self.send_response_only(status)
+            if status == 401:
+                challenge = f'authorization="https://{cloud.LOGIN_HOST}/{cloud.TENANT}", resource="https://{cloud.VAULT_SUFFIX}"'
+                self.send_header("WWW-Authenticate", f"Bearer {challenge}")
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Connection", "close")
             self.send_header("Content-Length", str(len(text := json.dumps(body).encode())))
             self.end_headers()
             self.wfile.write(text)

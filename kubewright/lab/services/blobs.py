@@ -2,14 +2,19 @@
 
 import base64
 import hashlib
+from ipaddress import ip_address, ip_network
 from xml.sax.saxutils import escape
 
 from .. import cloud
 from ..azure import documents as kinds
+from ..azure.basics import has_storage_endpoint
 from ..azure.documents import PRIVATE, Document, dig
 from ..azure.handler import Context
 from ..azure.identity.roles import BLOB_ACTIONS, is_allowed
-from .identity.tokens import caller
+from ..azure.network.addresses import subnet_ranges
+from ..azure.network.topology import port_of
+from ..azure.store import Store
+from .identity.tokens import caller, machine_of
 from .web import Request, Response
 
 _VERBS = {"GET": "read", "HEAD": "read", "PUT": "write", "DELETE": "delete"}
@@ -27,6 +32,8 @@ def answer_blobs(context: Context, request: Request) -> Response:
     is_list = (request.method, request.query.get("restype"), request.query.get("comp")) == ("GET", "container", "list")
     if account is None or bool(blob) == is_list or request.method not in _VERBS:
         return _error(400, "InvalidUri")
+    if not _firewall_admits(store, account, request):
+        return _error(403, "AuthorizationFailure")
     if request.method == "GET" and "Authorization" not in request.headers:
         return _anonymous_read(store.find(f"{account['id']}/blobServices/default/containers/{container_name}"), blob)
     if principal is None or request.headers.get("x-ms-version", "") < "2017-11-09":
@@ -61,6 +68,28 @@ def answer_blobs(context: Context, request: Request) -> Response:
         blobs[blob] = base64.b64encode(request.body).decode()
         store.save()
     return Response(201)
+
+
+def _firewall_admits(store: Store, account: Document, request: Request) -> bool:
+    """The lab has no service endpoints' own path. It knows the caller's subnet from the machine that got the token,
+    and takes the call for that machine's own if it comes from the machine's egress address, and so not from a proxy.
+    """
+    rules = dig(account, "properties.networkAcls", {})
+    if rules.get("defaultAction") != "Deny":
+        return True
+    if any(ip_address(request.client) in ip_network(rule["value"]) for rule in rules.get("ipRules", ())):
+        return True
+    with store.lock:
+        machine = store.find(machine_of(request))
+        if machine is None or request.client not in (port := port_of(store, machine)).egress.values():
+            return False
+        subnets = (store.get(rule["id"]) for rule in rules.get("virtualNetworkRules", ()))
+        return any(
+            has_storage_endpoint(subnet)
+            and kinds.is_within(subnet["id"], port.vnet_id)
+            and subnet_ranges(subnet)[4] == port.networks[4]
+            for subnet in subnets
+        )
 
 
 def _listing(names: list[str], marker: str) -> Response:

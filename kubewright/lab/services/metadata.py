@@ -28,7 +28,7 @@ def answer_metadata(store: Store, vnet_id: str, request: Request) -> Response:
 
 
 def answer_host(request: Request) -> Response:
-    """A host endpoint without a wire server. The lab serves `wire_server`, and keeps this for earlier callers."""
+    """The host endpoint of a VNet that has no wire server."""
     return Response(200, f"The lab's host endpoint, asked by {request.client}.\n".encode())
 
 
@@ -71,5 +71,5 @@ def _token(store: Store, machine: Document, request: Request) -> Response:
     audience = request.query.get("resource", "")
     if f"{audience.rstrip('/')}/" not in (cloud.RESOURCE_MANAGER_AUDIENCE, cloud.STORAGE_AUDIENCE, VAULT_AUDIENCE):
         return json_response(400, {"error": "invalid_resource", "error_description": f"{audience} was not found."})
-    token = issue_token(identities[0]["properties"]["principalId"], audience)
+    token = issue_token(identities[0]["properties"]["principalId"], audience, machine["id"])
     return json_response(200, {"access_token": token, "expires_in": str(_TOKEN_SECONDS), "token_type": "Bearer"})

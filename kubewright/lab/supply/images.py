@@ -1,22 +1,24 @@
-"""Container images under their default names: real programs where the lab has them, and marked stand-ins."""
+"""Container images under their real names: real programs where the lab has them, and marked stand-ins."""
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 from ..commands import run
 from ..folder import GUEST_FILES
 from .archives import Link, Members, tar, tree
-from .cache import store_blob
-from .debian import Debian
+from .cache import built, store_blob
+from .debian import SUITE, Debian, bootstrap
 from .programs import ensure_coredns
 
 _PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_GRPC_LIBRARIES = re.compile(r"lib(absl|address_sorting|cares|gcc_s|gpr|grpc|protobuf|re2|stdc\+\+|upb).*\.so\.\d+$")
 _WRAPPERS = GUEST_FILES / "wrappers"
 
 
-def build_images(debian: Debian, kubernetes: Path, version: str) -> dict[str, str]:
-    """For a pattern of image references, the digest of its manifest."""
+def build_images(debian: Debian, kubernetes: Path, version: str, *, kms: bool = True) -> dict[str, str]:
+    """For a pattern of image references, the digest of its manifest. The KMS plugin's takes a download of its own."""
     base, python = _layer(_base(debian)), _layer(_python(debian))
     cloud_provider = _layer(
         {
@@ -50,12 +52,12 @@ def build_images(debian: Debian, kubernetes: Path, version: str) -> dict[str, st
     images = {re.escape(ref): by_name[ref.rpartition("/")[2].partition(":")[0]] for ref in references}
     minor = re.escape(version.rpartition(".")[0])
     stand_ins = rf"mcr\.microsoft\.com/oss/v2/kubernetes/azure-cloud-(controller|node)-manager:v{minor}\.\d+"
+    if kms:
+        layers = [base, python, _layer(_grpc()), cloud_provider]
+        images[r"mcr\.microsoft\.com/oss/v2/azure/kms/keyvault:v[\d.]+"] = _image(layers, entrypoint=["kubernetes-kms"])
     return images | {
         r"registry\.k8s\.io/pause:3\.10(\.1)?": by_name["pause"],
         stand_ins: _image([base, python, cloud_provider]),
-        r"mcr\.microsoft\.com/oss/v2/azure/kms/keyvault:v[\d.]+": _image(
-            [base, python, cloud_provider], entrypoint=["kubernetes-kms"]
-        ),
         r"mcr\.microsoft\.com/containernetworking/azure-cni:v.+": _image([base, _layer(azure_cni)]),
         r"docker\.io/library/busybox:.+": _image([base], command=["sh"]),
     }
@@ -90,6 +92,18 @@ def _python(debian: Debian) -> Members:
         **debian.libraries(f"/usr/bin/{name}", *modules),
         "usr/bin/python3": debian.root / "usr/bin" / name,
     }
+
+
+def _grpc() -> Members:
+    """Debian's grpcio and protobuf, with the libraries that they link to."""
+    build = partial(bootstrap, SUITE, "extract", "python3-grpcio python3-protobuf")
+    root = (
+        built(f"grpc-{SUITE}", "Fetching gRPC for the KMS plugin's stand-in", lambda folder: build(folder / "root"))
+        / "root"
+    )
+    packages, libraries = "usr/lib/python3/dist-packages", "usr/lib/x86_64-linux-gnu"
+    linked = (path for path in (root / libraries).glob("*.so.*") if _GRPC_LIBRARIES.match(path.name))
+    return {**tree(root / packages, packages), **{f"{libraries}/{path.name}": path.resolve() for path in linked}}
 
 
 def _layer(members: Members) -> dict[str, object]:

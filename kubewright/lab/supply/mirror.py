@@ -16,14 +16,17 @@ _SAME = "(?P=version)"
 _GITHUB = r"github\.com/{}/releases/download"
 
 
-def ensure_mirror(debian: Debian, version: str) -> Path:
+def ensure_mirror(debian: Debian, version: str, *, kms: bool = True) -> Path:
     """The index has `files` and `images`. A file is its path's pattern, its digest, and its checksum file's form."""
     kubernetes = ensure_kubernetes(version)
     sources = [*tree(Path(__file__).parent, "").values(), *tree(GUEST_FILES, "").values()]
-    recipe = short_digest(debian, [path.read_bytes() for path in sorted(sources)])
+    recipe = short_digest(debian, kms, [path.read_bytes() for path in sorted(sources)])
 
     def build(folder: Path) -> None:
-        index = {"files": _files(debian, kubernetes, version), "images": build_images(debian, kubernetes, version)}
+        index = {
+            "files": _files(debian, kubernetes, version),
+            "images": build_images(debian, kubernetes, version, kms=kms),
+        }
         write_json(folder / "index.json", index)
 
     return built(f"mirror-{version}-{recipe}", f"Packing the mirror for Kubernetes {version}", build) / "index.json"

@@ -18,7 +18,7 @@ from ..commands import run
 from ..faults import Faults
 from ..seeds import addresses as outside
 from ..services.dns import start_dns
-from ..services.metadata import answer_metadata
+from ..services.metadata import answer_host, answer_metadata
 from ..services.outages import refusal
 from ..services.proxy import listening_proxy, serve
 from ..services.web import start_web_server
@@ -35,7 +35,7 @@ _GATEWAY, _UPLINK_END = "fe80::1234:5678:9abc", "fe80::1"
 
 
 class Fabric:
-    def __init__(self, store: Store, faults: Faults, vnet_id: str, wire_server: WireServer) -> None:
+    def __init__(self, store: Store, faults: Faults, vnet_id: str, wire_server: WireServer | None = None) -> None:
         require_seal()
         self._store = store
         self._vnet_id = vnet_id
@@ -77,7 +77,9 @@ class Fabric:
                     lambda asked: refusal(faults, "metadata") or answer_metadata(store, vnet_id, asked),
                 ),
                 *(
-                    start_web_server(cloud.HOST_ADDRESS, port, partial(wire_server.answer, vnet_id))
+                    start_web_server(
+                        cloud.HOST_ADDRESS, port, partial(wire_server.answer, vnet_id) if wire_server else answer_host
+                    )
                     for port in (80, 32526)
                 ),
             ]

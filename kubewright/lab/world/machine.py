@@ -39,7 +39,7 @@ class Site:
     disks: Disks
     cgroups: LabCgroups
     faults: Faults
-    wire_server: WireServer
+    wire_server: WireServer | None = None
 
 
 class Machine:
@@ -53,7 +53,9 @@ class Machine:
         self._name = f"m{short_name(self._id)}"
         self._console = site.logs / f"{port.machine['name']}.log"
         self._sign_of_life = "dbus/system_bus_socket" if is_flatcar(port.machine) else "cloud-init/.instance-id"
-        self._goal_state = None if is_flatcar(port.machine) else site.wire_server.goal_state(port.machine)
+        self._goal_state = (
+            site.wire_server.goal_state(port.machine) if site.wire_server and not is_flatcar(port.machine) else None
+        )
         with ExitStack() as stack:
             self._undo = stack
             folder = self._mount_root(port)

@@ -1,4 +1,4 @@
-"""Checks of `imageReference`, whose fields make four kinds of image."""
+"""Checks of `imageReference`, whose fields make five kinds of image."""
 
 from ..problems import KeyPath, Problems
 from ..schema import ImageReference
@@ -9,6 +9,7 @@ _KINDS = {
     "a gallery's image": ({"gallery", "name", "resource_group"}, {"version", "subscription_id"}),
     "a managed image": ({"name", "resource_group"}, {"subscription_id"}),
     "a community gallery's image": ({"community_gallery", "name"}, {"version"}),
+    "an image that is named by its ID": ({"id"}, set()),
 }
 
 

@@ -6,12 +6,17 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from datetime import date
+from enum import Enum
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
+from numbers import Number
+from pathlib import Path, PurePath
 from typing import NoReturn, TypeAlias
+from uuid import UUID
 
 import yaml
 
-from ..problems import ModelError, Position, Problem
+from ..problems import KeyPath, ModelError, Position, Problem
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 32
@@ -41,6 +46,7 @@ _COMMENT = re.compile(rf"({_JSON_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)|#[^\n]*", re
 _TRAILING_COMMA = re.compile(rf"({_JSON_STRING})|,(?=\s*[}}\]])")
 _JSON_TOKEN = re.compile(rf"{_JSON_STRING}(\s*:)?|[\[\]{{}}]")
 _LOOKS_LIKE_JSON = re.compile(r"\s*(\{\s*(\"|\}|\Z)|\[)")
+_SPELT_AS_TEXT = (str, Number, PurePath, UUID, date, IPv4Address, IPv6Address, IPv4Network, IPv6Network)
 _YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -64,16 +70,28 @@ def read_bytes(raw: bytes, name: str) -> Node:
     return _read_yaml(text, name)
 
 
-def from_value(value: object, depth: int = 0) -> Node:
+def from_value(value: object, depth: int = 0, path: KeyPath = ()) -> Node:
     """The same tree from stack config, or from a program's own dictionary."""
     _limit_depth(depth, None)
     if isinstance(value, Mapping):
-        return Object(tuple(Entry(str(key), from_value(item, depth + 1), None) for key, item in value.items()))
+        keys = [_text(key, path) for key in value]
+        items = zip(keys, value.values(), strict=True)
+        return Object(tuple(Entry(key, from_value(item, depth + 1, (*path, key)), None) for key, item in items))
     if isinstance(value, list | tuple):
-        return [from_value(item, depth + 1) for item in value]
+        return [from_value(item, depth + 1, (*path, index)) for index, item in enumerate(value)]
     if isinstance(value, bool | int | float):
         return Bare(json.dumps(value))
-    return value if value is None or isinstance(value, str) else str(value)
+    return None if value is None else _text(value, path)
+
+
+def _text(value: object, path: KeyPath) -> str:
+    """Only what has one obvious spelling. Any other object's text would be deployed as if it were its value."""
+    if isinstance(value, Enum):
+        return _text(value.value, path)
+    if not isinstance(value, _SPELT_AS_TEXT):
+        cause = f"A model cannot hold an object of the type {type(value).__name__}."
+        raise ModelError([Problem("error", path, cause, "Give text, a number, true or false, a list or a dictionary.")])
+    return value if isinstance(value, str) else str(value)
 
 
 def _decode(raw: bytes, name: str) -> str:

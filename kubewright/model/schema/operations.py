@@ -1,11 +1,20 @@
-"""Backups, rotation, repair and guards."""
+"""Backups, rotation, guards and the names of the resource groups."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..fields import Section, matching
+from ..fields import Cidr, Section, matching, resource_id
 
+SubnetId = Annotated[str, resource_id("Microsoft.Network/virtualNetworks/subnets", "a subnet")]
+GroupName = Annotated[
+    str,
+    matching(
+        r"[\w().-]{0,89}[\w()-]",
+        "This is not the name of a resource group.",
+        "Use up to 90 letters, digits, hyphens, underscores, parentheses and dots, with no dot at the end.",
+    ),
+]
 SnapshotName = Annotated[
     str,
     matching(
@@ -14,6 +23,17 @@ SnapshotName = Annotated[
         "Write it like 20260131T120000Z-scheduled.db.gz, or use latest.",
     ),
 ]
+
+
+class NetworkRules(Section):
+    """The firewall of the snapshots' storage account."""
+
+    enabled: bool = False
+    """Admits only the masters' subnet, through its service endpoint, and what is listed here."""
+    allowed_ranges: tuple[Cidr, ...] = ()
+    """Public ranges outside the region that may reach it, such as an office's."""
+    allowed_subnet_ids: tuple[SubnetId, ...] = Field((), alias="allowedSubnetIDs")
+    """Other subnets that may reach it, such as a proxy's. Each needs the service endpoint Microsoft.Storage."""
 
 
 class BackupProfile(Section):
@@ -29,6 +49,18 @@ class BackupProfile(Section):
     """The snapshot to restore, when `restoreEpoch` rises."""
     restore_epoch: int = Field(0, ge=0)
     """Raise it by one to replace all of etcd's data with `restoreSnapshot`. It never goes down."""
+    network_rules: NetworkRules = NetworkRules()
+
+
+class ResourceGroupProfile(Section):
+    """Names of your own for the three resource groups that kubewright makes. None can change in a running cluster."""
+
+    state: GroupName | None = None
+    """Holds the etcd disks and the snapshots. `<dnsPrefix>-<region>-state` if unset."""
+    network: GroupName | None = None
+    """Holds the VNet and the API's load balancers. `<dnsPrefix>-<region>-network` if unset."""
+    nodes: GroupName | None = None
+    """Holds the machines, and what Kubernetes makes. `<dnsPrefix>-<region>-nodes` if unset."""
 
 
 class RotationProfile(Section):

@@ -11,7 +11,7 @@ from .kubernetes import KubernetesConfig, OrchestratorProfile
 from .linux import LinuxProfile
 from .machines import AgentPoolProfile, MasterProfile
 from .network import FeatureFlags
-from .operations import BackupProfile, GuardProfile, RotationProfile
+from .operations import BackupProfile, GuardProfile, ResourceGroupProfile, RotationProfile
 from .sources import CustomCloudProfile, MirrorProfile, ProxyProfile
 from .windows import WindowsProperties
 
@@ -32,6 +32,7 @@ class Properties(WindowsProperties, IdentityProperties):
     backup_profile: BackupProfile = BackupProfile()
     rotation_profile: RotationProfile = RotationProfile()
     guard_profile: GuardProfile = GuardProfile()
+    resource_group_profile: ResourceGroupProfile = ResourceGroupProfile()
     feature_flags: FeatureFlags = FeatureFlags()
     proxy_profile: ProxyProfile = ProxyProfile()
     mirror_profile: MirrorProfile = MirrorProfile()

@@ -34,7 +34,7 @@ def plan_settings(entry: Entry | None, problems: Problems) -> dict[str, str]:
     if not entry:
         return {}
     rules = catalog()["addonSettings"].get(entry.name, {})
-    kinds = {key: kind for kind in _KINDS for key in rules.get(kind, "").split()}
+    kinds = {key: str(kind) for kind, keys in rules.items() if kind in _KINDS for key in keys.split()}
     settings = {}
     for key, (path, value) in sorted(entry.config().items()):
         if key in rules.get("owned", "").split():

@@ -24,8 +24,8 @@ def plan_sign_in(model: ApiModel, cloud: Cloud, subscription: Subscription, prob
         path = (*PROPERTIES, "customCloudProfile", "environment", "activeDirectoryEndpoint")
         problems.error(path, "The API server trusts an issuer only over https.", "Correct it.", login)
     first, second = (
-        catalog()["entra"][kind].get(cloud.provider_environment, login) if _is_stock(cloud) else login
-        for kind in ("firstIssuers", "secondIssuers")
+        issuers.get(cloud.provider_environment or "", login) if _is_stock(cloud) else login
+        for issuers in (catalog()["entra"]["firstIssuers"], catalog()["entra"]["secondIssuers"])
     )
     issuers = (f"{first}/{tenant}/", f"{second}/{tenant}/v2.0")
     return SignIn(tenant, profile.server_app_id, profile.client_app_id, profile.admin_group_id, issuers)

@@ -23,7 +23,8 @@ class UnreadableSecret(Exception):
     """Its arguments are the cause and the fix."""
 
 
-SecretReader = Callable[[VaultSecret], str]
+# It gives None for a secret that a preview cannot read yet.
+SecretReader = Callable[[VaultSecret], str | None]
 
 
 @dataclass(frozen=True)

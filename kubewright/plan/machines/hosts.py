@@ -52,6 +52,8 @@ def default_image(profile: MachineProfile) -> Image:
 
 
 def referenced_image(given: ImageReference, subscription: Subscription) -> Image:
+    if given.id:
+        return Image(id=given.id)
     if given.publisher:
         return Image(given.publisher, given.offer, given.sku, given.version)
     if given.community_gallery:

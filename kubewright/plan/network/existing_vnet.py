@@ -8,6 +8,7 @@ from itertools import product
 
 from kubewright.model.checks.network import families_of, plugin_of
 from kubewright.model.fields import Network
+from kubewright.model.inputs import PENDING
 from kubewright.model.problems import MASTERS, POOLS, KeyPath, Problems
 from kubewright.model.schema import ApiModel
 
@@ -15,6 +16,7 @@ from .limits import address_counts, check_first_master, check_room, overlap, own
 from .types import Addresses, ExistingVnet
 
 MASTER_SUBNET_PATH = (*MASTERS, "vnetSubnetID")
+UNREAD_ROUTE_TABLE = "/routeTables/read-from-azure"
 _EGRESS_KINDS: dict[str | None, tuple[str, str]] = {
     "natGateway": ("a NAT gateway", "--nat-gateway ID"),
     "userDefinedRouting": ("a route for 0.0.0.0/0", "--route-table ID"),
@@ -29,15 +31,20 @@ class SubnetFacts:
     has_security_group: bool = False
     ipv6_range: IPv6Network | None = None
     has_default_route: bool = False
+    has_storage_endpoint: bool = False
 
 
 @dataclass(frozen=True)
 class VnetFacts:
-    """`subnets` is by lower-case name. Offline only the ranges that the user states are known, and no `location`."""
+    """`subnets` is by lower-case name. Offline only the ranges that the user states are known, and no `location`.
+
+    `may_grow` says that this preview has yet to create something that the cluster depends on, perhaps a subnet.
+    """
 
     subnets: Mapping[str, SubnetFacts] = field(default_factory=dict)
     location: str | None = None
     ranges: tuple[Network, ...] = ()
+    may_grow: bool = False
 
 
 # Given a VNet's ID. None means that it does not exist.
@@ -74,7 +81,7 @@ def plan_existing_vnet(
     if facts and facts.location:
         _check_wiring(model, subnets, problems)
     own = subnets.get(MASTER_SUBNET_PATH)
-    table = (own and own.route_table) or f"{vnet_id}/routeTables/read-from-azure"
+    table = (own and own.route_table) or vnet_id + UNREAD_ROUTE_TABLE
     first_pool = min(model.properties.agent_pool_profiles, key=lambda pool: pool.name, default=None)
     return ExistingVnet(
         master_subnet=master_subnet,
@@ -90,6 +97,10 @@ def _used_subnets(model: ApiModel, vnet_id: str, facts: VnetFacts, problems: Pro
     found = {}
     for path, subnet_id in subnet_ids(model).items():
         name = (subnet_id or "").rpartition("/")[2]
+        if (PENDING in f"{vnet_id}{subnet_id}" and problems.pending) or (
+            facts.may_grow and name.lower() not in facts.subnets
+        ):
+            continue
         if not subnet_id or vnet_of(subnet_id).lower() != vnet_id.lower():
             problems.error(path, "Every pool must be in the masters' VNet.", "Name one of its subnets.")
         elif name.lower() in facts.subnets:
@@ -144,6 +155,11 @@ def _check_wiring(model: ApiModel, subnets: Mapping[KeyPath, SubnetFacts], probl
             missing[f"the egress that outboundType names, {way[0]}"] = way[1]
         if 6 in families_of(model) and not subnet.ipv6_range:
             missing["an IPv6 range"] = f"--address-prefixes {subnet.range} IPV6-RANGE"
+        is_closed = model.properties.backup_profile.network_rules.enabled
+        if path == MASTER_SUBNET_PATH and is_closed and not subnet.has_storage_endpoint:
+            missing["the service endpoint that backupProfile.networkRules needs"] = (
+                "--service-endpoints Microsoft.Storage"
+            )
         if missing:
             fix = f"Run `az network vnet subnet update --ids {ids[path]} {' '.join(missing.values())}`."
             problems.error(path, f"This subnet lacks {'; and '.join(missing)}.", fix)

@@ -47,14 +47,15 @@ def _marketplace_image(pool: AgentPoolProfile, path: KeyPath, profile: WindowsPr
         sku = known["sku"] + ("" if size_traits(pool.vm_size).first_generation_only else "-g2")
     else:
         sku = profile.windows_sku
-        known = next((item for year, item in catalog()["windowsVersions"].items() if sku.startswith(f"{year}-")), None)
+        found = next((item for year, item in catalog()["windowsVersions"].items() if sku.startswith(f"{year}-")), None)
         if (profile.windows_publisher or MICROSOFT).lower() != MICROSOFT.lower():
             return Image(profile.windows_publisher, profile.windows_offer, sku, version)
         _check_sku(sku, pool, path, problems)
-        if not known:
+        if not found:
             if not profile.windows_offer and not problems.failed((*WINDOWS, "windowsSku")):
                 problems.error((*WINDOWS, "windowsOffer"), "It does not follow from this SKU.", "Add it.")
             return Image(MICROSOFT, profile.windows_offer, sku, version)
+        known = found
         if (profile.windows_offer or known["offer"]).lower() != known["offer"].lower():
             cause = f"Azure offers this SKU under {known['offer']}, which is used instead."
             problems.warn((*WINDOWS, "windowsOffer"), cause, "Remove it.", profile.windows_offer)

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from kubewright.plan.addons.types import Stage
-from kubewright.plan.catalog import catalog
+from kubewright.plan.catalog import addon_entry
 from kubewright.plan.types import POOL_TAG, Plan, Pool
 
 from ..addons.autoscaler import template_tags
@@ -17,7 +17,7 @@ _STAGES: tuple[Stage, ...] = ("scaling", "workloads")
 
 def retire_bundle(plan: Plan) -> Bundle:
     join_seconds = plan.bootstrap_seconds + _VM_BOOT_SECONDS + windows_join_seconds(plan)
-    default = (catalog()["addons"].get(release.addon, {}) for release in plan.addons.releases)
+    default = (addon_entry(release.addon) for release in plan.addons.releases)
     document = azure_document(plan) | {
         "masters": master_list(plan),
         "pools": [_pool(plan, pool) for pool in plan.pools],

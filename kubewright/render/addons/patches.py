@@ -11,7 +11,7 @@ from kubewright.model.addon_entries import AUTOSCALER
 from kubewright.plan.addons.charts import image_prefixes
 from kubewright.plan.addons.releases import CLOUD_PROVIDER
 from kubewright.plan.addons.types import Override, Release
-from kubewright.plan.catalog import catalog
+from kubewright.plan.catalog import addon_entry
 from kubewright.plan.names import digest
 from kubewright.plan.software import as_numbers, windows_node_manager
 from kubewright.plan.types import API_PORT, INTERNAL_API_NAME, Plan
@@ -28,7 +28,7 @@ _CONTROLLER = "cloud-controller-manager"
 
 
 def release_patch(plan: Plan, release: Release) -> Values:
-    default = catalog()["addons"].get(release.addon, {})
+    default = addon_entry(release.addon)
     rules = [
         *_caller_rules(plan, default.get("callers", ())),
         *_override_rules(release.overrides, own=not release.addon),
@@ -104,7 +104,7 @@ def _windows_rules(plan: Plan, release: Release) -> list[Values]:
     # A HostProcess pod cannot rely on the API's Service address, and a node's first pods are all of that kind.
     api = {"KUBERNETES_SERVICE_HOST": INTERNAL_API_NAME, "KUBERNETES_SERVICE_PORT": str(API_PORT)}
     environment = [{"name": name, "value": value} for name, value in api.items()]
-    callers = catalog()["addons"].get(release.addon, {}).get("windowsApiCallers", ())
+    callers = addon_entry(release.addon).get("windowsApiCallers", ())
     rules = [_rule(name, env=environment, windowsOnly=True) for name in callers]
     if release.addon == "azuredisk-csi-driver":
         # The chart passes this value to its Linux pods only. Without it and without azure.json, the driver panics.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from kubewright.plan.addons.types import Release, Stage
-from kubewright.plan.catalog import catalog
+from kubewright.plan.catalog import addon_entry
 from kubewright.plan.types import Plan
 
 from ..assets import as_json, script
@@ -61,7 +61,7 @@ def release_list(plan: Plan, stages: Collection[Stage]) -> list[Values]:
 def _namespace_labels(release: Release) -> dict[str, str]:
     if level := release.pod_security:
         return {f"pod-security.kubernetes.io/{mode}": level for mode in ("enforce", "warn", "audit")}
-    return dict(catalog()["addons"].get(release.addon, {}).get("namespaceLabels", {}))
+    return dict(addon_entry(release.addon).get("namespaceLabels", {}))
 
 
 def release_files(plan: Plan, stages: Collection[Stage]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """What the API server is told of sign-in, Pod Security, auditing and its issuer."""
 
-from kubewright.plan.catalog import catalog
+from kubewright.plan.catalog import addon_entry
 from kubewright.plan.identity.types import Issuer, SignIn
 from kubewright.plan.software import as_numbers
 from kubewright.plan.types import Plan
@@ -114,7 +114,7 @@ def _authentication(sign_in: SignIn, kubernetes: str) -> dict[str, object]:
 def _admission(level: str, plan: Plan) -> dict[str, object]:
     releases = [release for release in plan.addons.releases if release.addon]
     built_in = {release.namespace for release in releases}
-    built_in |= {catalog()["addons"][release.addon].get("operatedNamespace", "kube-system") for release in releases}
+    built_in |= {addon_entry(release.addon).get("operatedNamespace", "kube-system") for release in releases}
     configuration = {
         "apiVersion": "pod-security.admission.config.k8s.io/v1",
         "kind": "PodSecurityConfiguration",

@@ -52,7 +52,8 @@ try_addon_objects() {
   # kubeadm mixes its own remarks into the manifest, and leaves out the line break after a separator.
   sed --in-place --regexp-extended '/^\[patches\]/d; s/^---(.)/---\n\1/' "$RUN/addon.yaml"
   kube create --dry-run=client --output json --filename "$RUN/addon.yaml" >"$RUN/addon.json" || return
-  jq --slurpfile patch "$BUNDLE/patches/$1.json" --from-file "$BUNDLE/helm/patch/patch.jq" "$RUN/addon.json" >"$RUN/objects"
+  jq --raw-output '"---", .' "$RUN/addon.json" | bash "$BUNDLE/helm/patch/patch.sh" "$BUNDLE/patches/$1.json" >"$RUN/addon.yaml" || return
+  kubectl patch --local --type merge --patch '{}' --output json --filename "$RUN/addon.yaml" >"$RUN/objects"
 }
 
 # addon_objects NAME: leaves kubeadm's objects for that add-on in $RUN/objects.

@@ -75,8 +75,12 @@ SAMPLES = {
     "A.orchestratorVersion": "1.33.4",
     "restoreSnapshot": "latest",
     "dest": "/etc/other",
+    "allowedRanges": ["198.51.100.0/24"],
+    "allowedSubnetIDs": [f"{GROUP}/Microsoft.Network/virtualNetworks/a/subnets/b"],
 }
 NEEDED = {
+    "networkRules.allowedRanges": {"P.backupProfile.networkRules.enabled": True},
+    "allowedSubnetIDs": {"P.backupProfile.networkRules.enabled": True},
     "restoreSnapshot": {"P.backupProfile.restoreEpoch": 1},
     "authorityStage": {"P.rotationProfile.authorityGeneration": 1},
     "azureCNIImageTag": AZURE_CNI,

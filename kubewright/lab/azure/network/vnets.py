@@ -39,7 +39,7 @@ class VirtualNetworks(NetworkHandler):
     kind = kinds.VNET
     name_pattern = r"[A-Za-z0-9][\w.-]{0,62}\w"
     in_use_code = "InUseSubnetCannotBeDeleted"
-    children = (("subnets", kinds.SUBNET),)
+    children = (("subnets", kinds.SUBNET), ("virtualNetworkPeerings", kinds.PEERING))
 
     def admit(self, new: Document, old: Document | None) -> None:
         ranges = vnet_ranges(new)
@@ -66,6 +66,24 @@ class Subnets(NetworkHandler):
                 refuse_if(clash, "NetcfgSubnetRangesOverlap", f"It overlaps {other['name']}.")
         moved = old and not subnet_ranges(old).items() <= ranges.items() and self.store.holdings.of(new["id"])
         refuse_if(moved, "InUseSubnetCannotBeUpdated", f"Subnet {new['name']} is in use and cannot be updated.")
+
+
+class Peerings(NetworkHandler):
+    """A peering is checked and kept. No packet crosses it."""
+
+    kind = kinds.PEERING
+    regional = False
+    fixed = ("properties.remoteVirtualNetwork.id",)
+    fixed_code = "ChangingRemoteVirtualNetworkNotAllowed"
+
+    def admit(self, new: Document, old: Document | None) -> None:
+        remote = dig(new, "properties.remoteVirtualNetwork.id")
+        refuse_if(not remote, "InvalidRequestFormat", "A peering needs a remote virtual network.")
+        own, theirs = (vnet_ranges(self.store.get(vnet)) for vnet in (parent_of(new["id"]) or "", remote))
+        clash = any(overlap(a, b) for a in own for b in theirs)
+        refuse_if(clash, "VnetAddressSpacesOverlap", "The address spaces of the two virtual networks overlap.")
+        remotes = [dig(other, "properties.remoteVirtualNetwork.id").lower() for other in self.siblings(new)]
+        refuse_if(remote.lower() in remotes, "AnotherPeeringAlreadyReferencesRemoteVnet", "These are already peered.")
 
 
 class SecurityGroups(NetworkHandler):

@@ -10,9 +10,10 @@ import threading
 from collections.abc import Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 
 from .clients import CallError, call, metadata, system_trust
-from .grpc_server import Message, serve
+from .kms_service import serve
 
 
 class Plugin:
@@ -29,19 +30,20 @@ class Plugin:
         }
         vault = f"https://{flags['keyvault-name']}.{environment['keyVaultDNSSuffix']}"
         self._key = f"{vault}/keys/{flags['key-name']}/{flags['key-version']}"
-        self._key_id = hashlib.sha256(self._key.encode()).hexdigest().encode()
+        self._key_id = hashlib.sha256(self._key.encode()).hexdigest()
         self._tls = system_trust()
 
-    def answer(self, request: Message) -> Message:
-        """A StatusRequest is empty, and only a DecryptRequest has a third field, the key's ID."""
-        if not request:
-            self._use("decrypt", self._use("encrypt", b"health"))
-            return {1: b"v2", 2: b"ok", 3: self._key_id}
-        if 3 not in request:
-            return {1: self._use("encrypt", request[1]), 2: self._key_id}
-        if request[3] != self._key_id:
+    def status(self, request: object = None) -> dict[str, str]:
+        self._use("decrypt", self._use("encrypt", b"health"))
+        return {"version": "v2", "healthz": "ok", "key_id": self._key_id}
+
+    def encrypt(self, request: Any) -> dict[str, object]:
+        return {"ciphertext": self._use("encrypt", request.plaintext), "key_id": self._key_id}
+
+    def decrypt(self, request: Any) -> dict[str, object]:
+        if request.key_id != self._key_id:
             raise CallError(400, "This was encrypted with another key or version.")
-        return {1: self._use("decrypt", request[1])}
+        return {"plaintext": self._use("decrypt", request.ciphertext)}
 
     def _use(self, operation: str, value: bytes) -> bytes:
         token = metadata("identity/oauth2/token", **self._identity)["access_token"]
@@ -59,7 +61,7 @@ def main(arguments: list[str]) -> None:
     class Health(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             try:
-                status, text = 200, plugin.answer({})[2]
+                status, text = 200, plugin.status()["healthz"].encode()
             except (CallError, OSError) as error:
                 status, text = 500, str(error).encode()
             self.send_response_only(status)
@@ -70,7 +72,7 @@ def main(arguments: list[str]) -> None:
     threading.Thread(target=health.serve_forever, daemon=True).start()
     socket = Path(flags["listen-addr"].removeprefix("unix://"))
     socket.unlink(missing_ok=True)
-    serve(str(socket), plugin.answer)
+    serve(f"unix:{socket}", {"Status": plugin.status, "Encrypt": plugin.encrypt, "Decrypt": plugin.decrypt})
 
 
 if __name__ == "__main__":

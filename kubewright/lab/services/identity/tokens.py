@@ -12,9 +12,15 @@ VAULT_AUDIENCE = f"https://{cloud.VAULT_SUFFIX}/"
 _KEY = secrets.token_bytes()
 
 
-def issue_token(principal: str, audience: str) -> str:
-    claims = base64.urlsafe_b64encode(json.dumps({"oid": principal, "aud": audience.rstrip("/")}).encode()).decode()
+def issue_token(principal: str, audience: str, machine: str | None = None) -> str:
+    said = {"oid": principal, "aud": audience.rstrip("/"), "machine": machine}
+    claims = base64.urlsafe_b64encode(json.dumps(said).encode()).decode()
     return f"{claims}.{_signature(claims)}"
+
+
+def machine_of(request: Request) -> str | None:
+    """The ID of the machine to which the request's token was given."""
+    return _claims(request.headers.get("Authorization", "").removeprefix("Bearer ")).get("machine")
 
 
 def caller(request: Request, audience: str) -> str | None:
@@ -23,11 +29,14 @@ def caller(request: Request, audience: str) -> str | None:
 
 
 def holder(text: str, audience: str) -> str | None:
+    token = _claims(text)
+    return token["oid"] if token.get("aud") == audience.rstrip("/") else None
+
+
+def _claims(text: str) -> dict[str, str]:
     claims, _, signature = text.partition(".")
-    if not hmac.compare_digest(signature.encode(), _signature(claims).encode()):
-        return None
-    token = json.loads(base64.urlsafe_b64decode(claims))
-    return str(token["oid"]) if token["aud"] == audience.rstrip("/") else None
+    is_genuine = hmac.compare_digest(signature.encode(), _signature(claims).encode())
+    return dict(json.loads(base64.urlsafe_b64decode(claims))) if is_genuine else {}
 
 
 def _signature(claims: str) -> str:

@@ -1,4 +1,5 @@
-# Changes one object in the ways that charts have no common value for. render/patches.py describes $patch.
+# From a release's objects, a kustomization with one patch for each workload. render/addons/patches.py describes $patch.
+# kustomize does the merging. It would add a container that a workload lacks, so each patch names only those it has.
 
 def amount:
   tostring | capture("^(?<number>[0-9.]+)(?<unit>.*)$")
@@ -6,46 +7,53 @@ def amount:
 
 # A request may not pass its limit, so the chart's number gives way to the one that was asked for.
 def with_resources($given):
-  .resources = (.resources // {}) * $given
+  (. // {}) * $given
   | reduce ("cpu", "memory") as $kind (.;
-      .resources.requests[$kind] as $request | .resources.limits[$kind] as $limit
+      .requests[$kind] as $request | .limits[$kind] as $limit
       | if $request == null or $limit == null or ($request | amount) <= ($limit | amount) then .
-        elif $given.requests[$kind] then .resources.limits[$kind] = $request
-        else .resources.requests[$kind] = $limit end);
+        elif $given.requests[$kind] then .limits[$kind] = $request
+        else .requests[$kind] = $limit end);
 
-def replacing($items; key): ($items | map(key)) as $keys | (. // [] | map(select(key | IN($keys[]) | not))) + $items;
-
-def volume_name: "host" + (ascii_downcase | gsub("[^a-z0-9]+"; "-"));
-
-def with_rule($rule; $linux):
-  if $rule.image and ($linux or $rule.anySystem or $rule.windowsOnly) then .image = $rule.image else . end
-  | if $rule.resources then with_resources($rule.resources) else . end
-  | if $rule.env then .env |= replacing($rule.env; .name) else . end
-  | if $rule.args then .args |= replacing($rule.args; split("=")[0]) else . end
-  | if $rule.hostPaths and $linux
-    then .volumeMounts |= replacing($rule.hostPaths | map({name: volume_name, mountPath: ., readOnly: true}); .mountPath)
-    else . end;
+# Arguments have no key to merge by, so the patch has the whole list.
+def with_arguments($given): ($given | map(split("=")[0])) as $flags
+  | (. // [] | map(select(split("=")[0] | IN($flags[]) | not))) + $given;
 
 def with_prefix: . as $image | first($patch[0].imagePrefixes // {} | to_entries[]
   | select(.key as $old | $image | startswith($old)) | .value + $image[(.key | length):]) // $image;
 
-def patched_pod($kind):
+def volume_name: "host" + (ascii_downcase | gsub("[^a-z0-9]+"; "-"));
+
+def container_patch($rules; $linux): . as $own
+  | reduce ($rules[] | select(.name == $own.name)) as $rule ({name} + (if .image then {image: .image | with_prefix} else {} end);
+      if $rule.image and ($linux or $rule.anySystem or $rule.windowsOnly) then .image = $rule.image else . end
+      | if $rule.resources then .resources = (.resources // $own.resources | with_resources($rule.resources)) else . end
+      | if $rule.args then .args = (.args // $own.args | with_arguments($rule.args)) else . end
+      | if $rule.env then .env += ($rule.env | map({valueFrom: null} + .)) else . end
+      | if $rule.hostPaths and $linux
+        then .volumeMounts += ($rule.hostPaths | map({name: volume_name, mountPath: ., readOnly: true})) else . end);
+
+def pod_patch($kind):
   (.spec.nodeSelector["kubernetes.io/os"] != "windows") as $linux
   | [$patch[0].containers[]? as $rule | select((($linux and $rule.windowsOnly) | not) and ($rule.kind // $kind) == $kind)
     | select(any(.spec.containers[], .spec.initContainers[]?; .name == $rule.name)) | $rule] as $rules
-  | (.spec.containers[], .spec.initContainers[]?) |= (
-      .name as $name
-      | if .image then .image |= with_prefix else . end
-      | reduce ($rules[] | select(.name == $name)) as $rule (.; with_rule($rule; $linux)))
-  | ([$rules[].hostPaths[]?] | unique | map({name: volume_name, hostPath: {path: .}})) as $volumes
-  | if $linux and $volumes != [] then .spec.volumes |= replacing($volumes; .name) else . end;
+  | ([$rules[].hostPaths[]? | select($linux)] | unique | map({name: volume_name, hostPath: {path: .}})) as $volumes
+  | {spec: (.spec | {containers, initContainers} | map_values(values | map(container_patch($rules; $linux))) + {$volumes}
+    | map_values(select(length > 0)))};
 
-.kind as $kind
-| if .kind | IN("Deployment", "DaemonSet", "StatefulSet") then
-  .spec.template |= patched_pod($kind)
-  | . * ($patch[0].workloads[.metadata.name] // {})
-  | if $patch[0].labels then (.metadata.labels, .spec.template.metadata.labels) += $patch[0].labels else . end
-elif .kind == "Job" then .spec.template |= patched_pod($kind)
-elif .kind == "CronJob" then .spec.jobTemplate.spec.template |= patched_pod($kind)
-elif .kind == "Pod" then patched_pod($kind)
-else . end
+def workload_patch: .kind as $kind
+  | {apiVersion, kind, metadata: (.metadata | {name, namespace} | map_values(values))} * (
+    if $kind == "Pod" then pod_patch($kind)
+    elif $kind == "CronJob" then {spec: {jobTemplate: {spec: {template: .spec.jobTemplate.spec.template | pod_patch($kind)}}}}
+    elif $kind == "Job" then {spec: {template: .spec.template | pod_patch($kind)}}
+    else {spec: {template: .spec.template | pod_patch($kind)}} * ($patch[0].workloads[.metadata.name] // {})
+      | if $patch[0].labels then (.metadata.labels, .spec.template.metadata.labels) += $patch[0].labels else . end
+    end);
+
+def is_workload: (.apiVersion | IN("v1", "apps/v1", "batch/v1"))
+  and (.kind | IN("Deployment", "DaemonSet", "StatefulSet", "Job", "CronJob", "Pod"));
+
+map(select(is_workload)) as $workloads | {
+  untouched: map(select(is_workload | not)),
+  $workloads,
+  kustomization: {resources: ["workloads.yaml"], patches: ($workloads | map({patch: workload_patch | tojson}))}
+}

@@ -1,0 +1,2 @@
+name: application
+runtime: python

@@ -1,0 +1,2 @@
+name: spoke-vnet
+runtime: python

@@ -1,0 +1,2 @@
+name: two-regions
+runtime: python

@@ -1,0 +1,2 @@
+name: workload-identity
+runtime: python

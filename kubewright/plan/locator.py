@@ -1,0 +1,39 @@
+"""What `status` and `logs` need to find a cluster. A stack keeps it among its outputs, so they need no model."""
+
+from pydantic import BaseModel, ConfigDict
+
+from .types import Plan
+
+LOCATOR_OUTPUT = "locator"
+
+
+class Locator(BaseModel):
+    """Its fields' names are stored in Pulumi's state, so none may be renamed, and a new one needs a default."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    cluster: str
+    subscription: str
+    node_group: str
+    master_prefix: str
+    masters: tuple[str, ...]
+    backup_minutes: int
+    resource_manager: str
+    resource_manager_audience: str
+    login: str
+    root_certificates: str
+
+
+def locator_of(plan: Plan) -> Locator:
+    return Locator(
+        cluster=plan.names.cluster,
+        subscription=plan.subscription.id,
+        node_group=plan.names.node_group,
+        master_prefix=plan.names.master_prefix,
+        masters=tuple(slot.name for slot in plan.masters.slots),
+        backup_minutes=plan.operations.backup_minutes,
+        resource_manager=plan.cloud.resource_manager,
+        resource_manager_audience=plan.cloud.resource_manager_audience,
+        login=plan.cloud.login,
+        root_certificates=plan.cloud.root_certificates,
+    )
