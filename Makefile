@@ -1,7 +1,8 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup up test test-fast test-long test-models bench bench-booted lint lock
+.PHONY: setup up test test-fast test-long test-models bench bench-booted lint lock test-sequences
+.PHONY: $(addprefix test-long-,recovery changes faults networks addons unbooted)
 
 ## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
 setup:
@@ -23,10 +24,39 @@ test: lint
 test-fast: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m "not engine and not booted and not long"
 
-## The longer scenarios on booted machines.
-test-long: setup
+RECOVERY := recovery interruptions
+CHANGES := changes sequences
+FAULTS := faults subscription_checks
+NETWORKS := networks existing_vnet private_cluster systems
+booted = $(patsubst %,tests/booted/test_%.py,$(1))
+LONG := $(BIN)/pytest -m "long and not bench and not random_sequences" --durations=10
+
+## The longer scenarios. Each part can run by itself.
+test-long: test-long-unbooted test-long-recovery test-long-changes test-long-faults test-long-networks test-long-addons
+
+test-long-recovery: setup
+	$(LONG) $(call booted,$(RECOVERY))
+
+test-long-changes: setup
+	$(LONG) $(call booted,$(CHANGES))
+
+test-long-faults: setup
+	$(LONG) $(call booted,$(FAULTS))
+
+test-long-networks: setup
+	$(LONG) $(call booted,$(NETWORKS))
+
+## Every booted file that no other part names.
+test-long-addons: setup
+	$(LONG) $(filter-out $(call booted,$(RECOVERY) $(CHANGES) $(FAULTS) $(NETWORKS)),$(wildcard tests/booted/test_*.py))
+
+test-long-unbooted: setup
 	@tools/setup.sh long
-	$(BIN)/pytest -m "long and not bench" --durations=10
+	$(LONG) --ignore tests/booted
+
+## Seeded sequences of random steps on booted machines. KUBEWRIGHT_FIRST_SEED leaves out the earlier ones.
+test-sequences: setup
+	$(BIN)/pytest -m random_sequences --durations=0
 
 ## Every example and test model through `lab up --no-boot`, a second preview and `lab destroy`.
 test-models: setup

@@ -80,8 +80,8 @@ class AgentPool(ClusterComponent):
         node_group: pulumi.Input[str],
         nics: Nics,
         ca_certificate: pulumi.Output[str],
-        admitted: pulumi.Resource,
-    ) -> Mapping[pulumi.Resource, pulumi.Output[str]]:
+        admitted: pulumi.Input[pulumi.Resource],
+    ) -> Mapping[pulumi.Input[pulumi.Resource], pulumi.Output[str]]:
         """Declares the machines. The constructor cannot, since they wait for the step that registers the token.
 
         Returns the resources to wait for, each with a value that changes when its machines are new.

@@ -630,6 +630,8 @@ class AgentPoolProfileArgs(TypedDict, total=False):
     """Labels of the pool's nodes."""
     customNodeTaints: Sequence[str]
     """Taints of the pool's nodes, each as `key=value:Effect`."""
+    keepUnmanagedPods: bool
+    """Makes a drain fail rather than delete a pod that no controller would bring back."""
 
 
 class SourceVaultArgs(TypedDict, total=False):

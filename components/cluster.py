@@ -1,10 +1,10 @@
 """A whole cluster, and the order in which its parts are built and changed.
 
-rescue > preflight > vm0 > converge0 > vm1 > converge1 > ... > admit > pools > retire > record > Pulumi's deletes
+rescue > preflight > intent > vm0 > converge0 > vm1 > ... > admit > pools > retire > record > Pulumi's deletes
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pulumi
@@ -30,10 +30,11 @@ from .name_guard import NameGuard
 from .network import Network
 from .nics import Nics
 from .overview import Overview
-from .pki import Pki
+from .pki import Pki, key_name
 from .planning import model_source, plan_cluster
+from .stale_state import refuse_other_keys, refuse_unknown_pool
 from .state import State
-from .step import Step, any_running_target
+from .step import Step
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +117,12 @@ class Cluster(pulumi.ComponentResource):
         self.register_outputs(self.outputs)
 
     def _build(self, name: str, plan: Plan, live: LiveCluster) -> None:
+        # First, so that state which lacks the cluster's keys or pools is refused before anything changes.
+        pki = self.pki = Pki(f"{name}-pki", plan, self)
+        refuse_other_keys(live.observed, pki.fingerprints, _recorded_keys(plan, live))
+        pools = [self._pool(f"{name}-{pool.set_name}", plan, pool) for pool in plan.pools]
+        for planned, pool in zip(plan.pools, pools, strict=True):
+            refuse_unknown_pool(live.observed, planned.set_name, pool.token_secret)
         name_guard = NameGuard(f"{name}-anchor", plan, self)
         network = self.network = Network(f"{name}-network", plan, self, name_guard=name_guard)
         state = State(f"{name}-state", plan, self, name_guard=name_guard, master_subnet_id=network.master_subnet_id)
@@ -125,7 +132,6 @@ class Cluster(pulumi.ComponentResource):
             plan.names.node_group,
             pulumi.ResourceOptions(parent=self, depends_on=network.ready),
         )
-        pki = self.pki = Pki(f"{name}-pki", plan, self)
         balancers = self.load_balancers = LoadBalancers(f"{name}-api", plan, self, live=live, cluster_network=network)
         nics = Nics(plan, network, balancers)
         identity = Identity(
@@ -149,46 +155,43 @@ class Cluster(pulumi.ComponentResource):
             identity=identity,
             pki=pki,
         )
-        pools = [self._pool(f"{name}-{pool.set_name}", plan, pool) for pool in plan.pools]
 
+        update = live.update
         tokens = pulumi.Output.all(*(pool.token_secret for pool in pools))
         addons: pulumi.Output[Mapping[str, object]] = pki.salt.apply(
             lambda salt: {"addons": addon_secrets(plan), "salt": salt}
         )
-        admit_target = any_running_target(live, plan, "admit")
         admit = Step(
             f"{name}-admit",
             plan,
             self,
-            target=admit_target,
+            target=update.admit,
             bundle=masters.with_addresses.apply(admit_bundle),
             after=masters.ready,
             triggers=[step.fingerprint for _, step in sorted(masters.steps.items())],
             secrets=pulumi.Output.all(tokens, addons).apply(
                 lambda given: {"tokens": token_manifest(plan, given[0]), **given[1]}
             ),
+            reports_plainly=True,
         )
-        joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
+        joined: dict[pulumi.Input[pulumi.Resource], pulumi.Output[str]] = {}
         for pool in pools:
             joined |= pool.create_machines(
-                live, masters.with_addresses, node_group.name, nics, pki.ca_certificate, admit.command
+                live, masters.with_addresses, node_group.name, nics, pki.ca_certificate, admit.done
             )
-        # An update must not succeed while a master is stopped, even if nothing else has changed.
-        retire_target = any_running_target(live, plan, "retire", again=any(map(live.is_stopped, plan.masters.slots)))
         retire = Step(
             f"{name}-retire",
             plan,
             self,
-            target=retire_target,
+            target=update.retire,
             bundle=masters.with_addresses.apply(retire_bundle),
-            after=[admit.command, *joined],
+            after=[admit.done, *joined],
             triggers=[admit.fingerprint, *joined.values()],
             secrets=addons,
+            reports_plainly=True,
         )
-        record = state.write_record(
-            {"admit": admit_target.move, "retire": retire_target.move, **masters.moves}, after=retire.command
-        )
-        Overview(plan, self, after=retire.command)
+        record = state.write_record(update.record["terms"], retire.done, {**update.record, "keys": pki.fingerprints})
+        Overview(plan, self, after=retire.done)
         credentials = pulumi.Output.all(
             masters.with_addresses, pki.ca_certificate, pki.administrator.certificate, pki.administrator.key
         )
@@ -250,6 +253,14 @@ class Cluster(pulumi.ComponentResource):
 
 
 _TYPED_OUTPUTS = [name for name, kind in Cluster.__annotations__.items() if "Output[" in str(kind)]
+
+
+def _recorded_keys(plan: Plan, live: LiveCluster) -> set[str]:
+    """The names of the keys that the last finished update gave the cluster."""
+    if live.record is None:
+        return set()
+    generations = replace(plan.operations, authority_step=live.record["authorityStep"]).authorities
+    return {"secrets", *map(key_name, generations)}
 
 
 def _after(resource: pulumi.Resource, value: pulumi.Output[str]) -> pulumi.Output[str]:

@@ -26,6 +26,11 @@ def unknown() -> pulumi.Output[Any]:
     return pulumi.Output.from_input(pulumi.UNKNOWN)
 
 
+def known_value(output: pulumi.Output[str]) -> str | None:
+    """Waits for an Output. None in a preview that does not know it."""
+    return _sync_await(output.future()) if _sync_await(output.is_known()) else None
+
+
 class ModelInputs:
     """`stand_ins` and `secrets` are the texts that took the place of unknown and of secret Outputs."""
 

@@ -14,7 +14,7 @@ from .machine import linux_configuration
 from .network import Network
 from .nics import Nics
 from .observed_vm import observed_vm
-from .single_vms import SingleVms
+from .single_vms import SingleVms, remade
 from .step import Step, own_target
 
 
@@ -45,7 +45,8 @@ class Jumpbox(SingleVms):
         nic = self._nic(0, jumpbox.name, nics.of_jumpbox(jumpbox, public.id if public else None))
         wanted = WantedVm(jumpbox.machine, jumpbox.admin, (jumpbox.ssh_key,), jumpbox.machine.tags)
         change = vm_change(wanted, observed_vm(live.read_vm(jumpbox.name)))
-        vm = self._vm(0, jumpbox.name, nic, [], {}, after=[], change=change, tags=wanted.tags)
+        tags = remade(wanted.tags, is_gone=live.is_gone(jumpbox.name))
+        vm = self._vm(0, jumpbox.name, nic, [], {}, after=[], change=change, tags=tags)
         Step(
             self._named("equip"),
             plan,
@@ -55,6 +56,7 @@ class Jumpbox(SingleVms):
             after=[vm],
             triggers=[vm.vm_id],
             secrets=kubeconfig.apply(lambda text: {"kubeconfig": text}),
+            reports_plainly=True,
         )
         private = nic.ip_configurations.apply(lambda given: primary_of(given or []).private_ip_address)
         self.address = public.ip_address if public else private

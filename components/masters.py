@@ -8,6 +8,8 @@ from pulumi_azure_native import compute
 
 from kubewright.plan.fingerprints import slot_digest
 from kubewright.plan.types import Plan, Slot
+from kubewright.plan.update.decisions import RESCUE, OccasionalStep
+from kubewright.plan.update.roll import MasterChange
 from kubewright.render.actions.converge import converge_bundle
 from kubewright.render.actions.join import node_secrets
 from kubewright.render.actions.preflight_and_rescue import rescue_bundle
@@ -22,10 +24,14 @@ from .machine import resource_settings
 from .nics import Nics
 from .pki import Pki
 from .safeguards import Preflight
-from .single_vms import SingleVms
+from .single_vms import SingleVms, remade, replaced_for
 from .state import State
-from .step import Step, own_target
+from .step import Step
 from .volumes import volumes_of
+
+# What must be done before something is declared.
+Gate = list[pulumi.Input[pulumi.Resource]]
+_FIXED_OF_A_DISK = ("zones", "diskSizeGB", "sku", "encryption")
 
 
 class Masters(SingleVms):
@@ -53,6 +59,7 @@ class Masters(SingleVms):
         pki: Pki,
     ) -> None:
         super().__init__(name, plan, parent, plan.masters.machine, node_group)
+        self._is_empty = live.update.has_nothing_to_lose
         shared = self._placement()
         shared["identity"] = compute.VirtualMachineIdentityArgs(
             type=compute.ResourceIdentityType.USER_ASSIGNED, user_assigned_identities=identity.attached
@@ -76,69 +83,78 @@ class Masters(SingleVms):
             for slot, address in zip(slots, addresses, strict=True)
         ]
         self.steps: dict[int, Step] = {}
-        self.moves: dict[str, int] = {}
+        self.moves = {key: move for key, move in live.update.record["terms"].items() if key == "preflight"}
         self.vm_ids = {}
         self.addresses = self.with_addresses.apply(
             lambda real: {slot.name: str(slot.address) for slot in real.masters.slots}
         )
-        self.ready = self._roll()
+        self._keys = pki.fingerprints
+        self.ready = self._declare_stages()
         self._register(addresses=self.addresses, vm_ids=self.vm_ids)
 
-    def _roll(self) -> list[pulumi.Resource]:
-        """Declares the slots in the order in which they change. Returns what comes last."""
-        plan, live, preflight = self._plan, self._live, Preflight(self._plan, self._live)
-        rescued = plan.masters.slots if plan.operations.rescues else ()
-        first = [self._rescue(slot, []) for slot in rescued if live.is_running(slot)]
-        # Masters whose VMs are gone come back side by side, since each may need another for its quorum.
-        known = live.record["masters"] if live.record else 0
-        lost = [slot for slot in plan.masters.slots[:known] if live.vms[slot.name] is None]
-        previous = [*first, *(self._slot(slot, first, first) for slot in lost)]
-        if preflight.is_needed:
-            previous.append(preflight.declare(self._named("preflight"), self, self.with_addresses, list(previous)))
-        for slot in (slot for slot in plan.roll_order if slot not in lost):
-            # With nothing to lose yet, the VMs are created side by side and only their joins wait for each other.
-            previous = [self._slot(slot, previous if live.may_exist else [], previous)]
-        previous += [self._rescue(slot, list(previous)) for slot in rescued if not live.is_running(slot)]
-        if preflight.is_declared:
-            self.moves["preflight"] = preflight.target.move
-            if not preflight.is_needed:
-                previous = [preflight.declare(self._named("preflight"), self, self.with_addresses, previous)]
+    def _declare_stages(self) -> Gate:
+        """Declares each stage behind the one before it. Returns the last."""
+        update, previous, intent = self._live.update, Gate(), Gate()
+        for stage in update.stages:
+            declared = Gate()
+            for kind, index in stage:
+                if kind == "intent":
+                    intent = [self._state.write_intent({**update.intent, "keys": self._keys}, previous)]
+                    declared += intent
+                elif kind == "preflight":
+                    step = Preflight(self._plan, self._live)
+                    declared.append(step.declare(self._named("preflight"), self, self.with_addresses, previous))
+                elif kind == "rescue":
+                    declared.append(self._rescue(index, update.rescues[index], previous))
+                else:
+                    gate = intent if update.has_nothing_to_lose else previous
+                    declared.append(self._master(update.masters[index], gate, previous))
+            previous = declared
         return previous
 
-    def _slot(self, slot: Slot, gate: list[pulumi.Resource], previous: list[pulumi.Resource]) -> pulumi.Resource:
+    def _master(self, change: MasterChange, gate: Gate, previous: Gate) -> pulumi.Input[pulumi.Resource]:
+        """Its disk and VM wait for `gate`, and its converge for `previous`."""
+        slot = change.slot
         volumes = volumes_of(self._plan, self._live.vms[slot.name], was_edited=self._live.were_masters_edited)
         disks = [self._etcd_disk(slot, self._state, gate), *volumes.disks]
         placed = self._vm_settings | {"zones": slot.zone and [slot.zone]}
-        nic = self._nics[slot.index]
-        vm = self._vm(slot.index, slot.name, nic, disks, placed, after=gate, change=volumes.change, tags=volumes.tags)
+        tags = remade(volumes.tags, is_gone=self._live.is_gone(slot.name))
+        vm = self._vm(
+            slot.index, slot.name, self._nics[slot.index], disks, placed, after=gate, change=change.change, tags=tags
+        )
         self.vm_ids[slot.name] = vm.id
         step = self.steps[slot.index] = Step(
             self._named(f"converge-{slot.index}"),
             self._plan,
             self,
-            target=own_target(self._live, slot.name, "converge"),
+            target=change.target,
             bundle=self.with_addresses.apply(partial(_converge_bundle, slot.index)),
             after=[vm, *previous, *self._identity.ready],
             triggers=[self._slot_settings, vm.vm_id],
             secrets=self._secrets[slot.index],
+            reports_plainly=True,
         )
-        return step.command
+        return step.done
 
-    def _rescue(self, slot: Slot, after: list[pulumi.Resource]) -> pulumi.Resource:
+    def _rescue(self, index: int, step: OccasionalStep, after: Gate) -> pulumi.Input[pulumi.Resource]:
         return Step(
-            self._named(f"rescue-{slot.index}"),
+            self._named(f"{RESCUE}-{index}"),
             self._plan,
             self,
-            target=own_target(self._live, slot.name, "rescue", ordered=False),
+            target=step.target,
             bundle=self.with_addresses.apply(rescue_bundle),
             after=[*after, *self._identity.ready],
-            secrets=self._secrets[slot.index],
-        ).command
+            triggers=[step.unique_id],
+            secrets=self._secrets[index] if index < len(self._secrets) else None,
+            settled=step.is_idle,
+            reports_plainly=True,
+        ).done
 
     def _placement(self) -> dict[str, Any]:
         masters, names = self._plan.masters, self._plan.names
         if masters.placement == "availability set":
-            return self._availability_set(names.availability_set, masters.fault_domains, masters.update_domains)
+            domains = masters.fault_domains, masters.update_domains
+            return self._availability_set(names.availability_set, *domains, is_empty=self._is_empty)
         if masters.placement == "zones":
             return {}
         # It has no profile, so it never makes or replaces a VM by itself.
@@ -155,7 +171,7 @@ class Masters(SingleVms):
         )
         return {"virtual_machine_scale_set": compute.SubResourceArgs(id=scale_set.id)}
 
-    def _etcd_disk(self, slot: Slot, state: State, after: list[pulumi.Resource]) -> compute.DataDiskArgs:
+    def _etcd_disk(self, slot: Slot, state: State, after: Gate) -> compute.DataDiskArgs:
         disk = compute.Disk(
             self._named(f"{slot.index}-etcd"),
             disk_name=slot.etcd_disk,
@@ -168,7 +184,8 @@ class Masters(SingleVms):
             else None,
             network_access_policy=compute.NetworkAccessPolicy.DENY_ALL,
             **self._placed(state.group.name),
-            opts=self._protected(depends_on=after),
+            # Azure changes few of a disk's settings. One that no VM has ever held is made anew for them.
+            opts=self._protected(depends_on=after, **replaced_for(_FIXED_OF_A_DISK if self._is_empty else ())),
         )
         self._identity.allow_attaching_beside(slot, disk)
         return compute.DataDiskArgs(

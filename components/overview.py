@@ -12,7 +12,7 @@ class Overview(pulumi.ComponentResource):
     It waits for `after`, so the rest of an update that failed is still a change in the next preview.
     """
 
-    def __init__(self, plan: Plan, parent: pulumi.Resource, *, after: pulumi.Resource) -> None:
+    def __init__(self, plan: Plan, parent: pulumi.Resource, *, after: pulumi.Input[pulumi.Resource]) -> None:
         options = pulumi.ResourceOptions(parent=parent, depends_on=[after])
         super().__init__(OVERVIEW_TYPE, f"{parent.pulumi_resource_name}-roster", overview_of(plan), options)
         self.register_outputs({})

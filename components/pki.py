@@ -51,6 +51,14 @@ class Pki(ClusterComponent):
         self._secrets_key = random.RandomBytes(self._named("secrets"), length=32, opts=self._protected())
         # Goes beside a secret that might be guessed, wherever a digest of it is public.
         self.salt = self._secrets_key.base64.apply(lambda key: digest(["salt", key]))
+        # By which the record and the intent know this state's keys from those of any other.
+        held = {"secrets": self.salt} | {
+            key_name(generation): key.public_key_pem
+            for generation, key in zip(generations, self._service_accounts, strict=True)
+        }
+        self.fingerprints = {
+            name: pulumi.Output.unsecret(text.apply(lambda given: digest(given)[:16])) for name, text in held.items()
+        }
         self._shared = {leaf.file: self._leaf(leaf.file, leaf) for leaf in certificates.SHARED_LEAVES}
         self.ca_certificate = self._bundles["ca"]
         self.administrator = self._leaf("admin", certificates.ADMINISTRATOR)
@@ -149,6 +157,10 @@ class Pki(ClusterComponent):
             opts=self._options(),
         )
         return KeyPair(key, certificate.cert_pem, certificate.validity_end_time)
+
+
+def key_name(generation: int) -> str:
+    return f"generation-{generation}"
 
 
 def _of(name: str, generation: int) -> str:

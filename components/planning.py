@@ -15,7 +15,8 @@ from kubewright.model.problems import POOLS, Problems
 from kubewright.plan.identity.types import UnreadableSecret, VaultSecret
 from kubewright.plan.network.existing_vnet import VnetFacts
 from kubewright.plan.types import Plan, Subscription
-from kubewright.plan.update.record import check_change, check_master_sizes
+from kubewright.plan.update.guards import check_update
+from kubewright.plan.update.record import RECORD_FORMAT
 from kubewright.review import Review, review
 
 from .agent_pool import AgentPool
@@ -77,9 +78,10 @@ def plan_cluster(
         )
     live = LiveCluster(plan, cluster)
     problems = Problems(hide_values=source.secret, pending=set(result.pending))
-    if live.record:
-        check_change(live.record, plan, [slot.name for slot in plan.masters.slots if live.is_stopped(slot)], problems)
-        check_master_sizes(live.record, plan, live.running_sizes(), problems)
+    if live.record and live.record["format"] > RECORD_FORMAT:
+        problems.error((), "A newer kubewright last updated this cluster.", "Upgrade kubewright.")
+    else:
+        check_update(plan, live.observed, live.update, problems)
     problems.raise_errors()
     for warning in (*result.warnings, *problems):
         pulumi.log.warn(str(warning), cluster)

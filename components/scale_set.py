@@ -46,7 +46,7 @@ class ScaleSet(ClusterComponent):
         bundle: pulumi.Output[Bundle],
         secrets: pulumi.Output[Mapping[str, object]],
         windows: WindowsSystem | None,
-        admitted: pulumi.Resource,
+        admitted: pulumi.Input[pulumi.Resource],
     ) -> None:
         super().__init__(name, plan, parent)
         self._pool, machine = pool, pool.machine
@@ -79,7 +79,7 @@ class ScaleSet(ClusterComponent):
             **self._placed(node_group, machine.tags),
             opts=self._options(depends_on=[admitted], ignore_changes=_NEVER_EDITED),
         )
-        self.joined: dict[pulumi.Resource, pulumi.Output[str]] = {scale_set: scale_set.unique_id}
+        self.joined: dict[pulumi.Input[pulumi.Resource], pulumi.Output[str]] = {scale_set: scale_set.unique_id}
         self.set_id = scale_set.id
         self._register(set_id=self.set_id)
 

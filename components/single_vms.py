@@ -1,14 +1,15 @@
 """The base of the components whose VMs are resources of their own: masters, availability-set pools and the jumpbox."""
 
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 import pulumi
 from pulumi_azure_native import compute, network
 
-from kubewright.plan.types import Machine, Plan
-from kubewright.plan.update.vm_changes import MARK_TAG, VmChange
+from kubewright.plan.types import Machine, Plan, nic_name
+from kubewright.plan.update.vm_changes import MARK_TAG, REMADE_TAG, VmChange
 from kubewright.render.delivery import custom_data, encoded
 
 from .base import ClusterComponent
@@ -34,6 +35,7 @@ _FIXED_AT_CREATION = [
     "storageProfile.osDisk",
 ]
 _EVERY_INPUT = ["*"]
+_MOST_TAGS = 50
 
 
 def ignored_inputs(change: VmChange) -> list[str]:
@@ -41,6 +43,15 @@ def ignored_inputs(change: VmChange) -> list[str]:
     if change == "keep":
         return _EVERY_INPUT
     return _FIXED_AT_CREATION if change in ("resize", "update") else ["osProfile.customData"]
+
+
+def remade(tags: Mapping[str, str], *, is_gone: bool) -> dict[str, str]:
+    """A VM's tags. One that is gone gets a tag that its stored inputs lack, so that no refresh is needed."""
+    return {**tags, **({REMADE_TAG: datetime.now(UTC).isoformat()} if is_gone and len(tags) < _MOST_TAGS else {})}
+
+
+def replaced_for(inputs: Sequence[str]) -> dict[str, Any]:
+    return {"replace_on_changes": list(inputs), "delete_before_replace": True} if inputs else {}
 
 
 class SingleVms(ClusterComponent):
@@ -53,8 +64,11 @@ class SingleVms(ClusterComponent):
         self._machine = machine
         self._node_group = node_group
 
-    def _availability_set(self, name: str, fault_domains: int | None, update_domains: int | None) -> dict[str, Any]:
-        """Returns the argument that puts a VM in it."""
+    def _availability_set(
+        self, name: str, fault_domains: int | None, update_domains: int | None, *, is_empty: bool = False
+    ) -> dict[str, Any]:
+        """Declares an availability set, and returns the argument that puts a VM in it."""
+        fixed = ("platformFaultDomainCount", "platformUpdateDomainCount", "proximityPlacementGroup") if is_empty else ()
         availability_set = compute.AvailabilitySet(
             self._prefix,
             availability_set_name=name,
@@ -64,14 +78,14 @@ class SingleVms(ClusterComponent):
             proximity_placement_group=resource_settings(self._machine)["proximity_placement_group"],
             **self._placed(self._node_group),
             # Azure lists the VMs here once they exist, and a refresh takes that for an input.
-            opts=self._options(ignore_changes=["virtualMachines"]),
+            opts=self._options(ignore_changes=["virtualMachines"], **replaced_for(fixed)),
         )
         return {"availability_set": compute.SubResourceArgs(id=availability_set.id)}
 
     def _nic(self, index: int, vm_name: str, settings: Mapping[str, Any]) -> network.NetworkInterface:
         return network.NetworkInterface(
             self._named(str(index)),
-            network_interface_name=f"{vm_name}-nic",
+            network_interface_name=nic_name(vm_name),
             **settings,
             **self._placed(self._node_group),
             opts=self._options(),
@@ -99,7 +113,7 @@ class SingleVms(ClusterComponent):
         data_disks: Sequence[compute.DataDiskArgs],
         arguments: Mapping[str, Any],
         *,
-        after: Sequence[pulumi.Resource],
+        after: Sequence[pulumi.Input[pulumi.Resource]],
         change: VmChange,
         tags: Mapping[str, str] | None = None,
     ) -> compute.VirtualMachine:

@@ -1,7 +1,7 @@
 """What outlives every VM: the state group, and the storage account that knows whether a cluster exists."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pulumi
 from pulumi_azure_native import storage
@@ -56,19 +56,37 @@ class State(ClusterComponent):
             opts=self._options(),
         )
 
-    def write_record(self, moves: Mapping[str, int], after: pulumi.Resource) -> storage.BlobContainer:
-        """Declares the record: an empty container's metadata, which Resource Manager serves with no data-plane role."""
-        record = storage.BlobContainer(
-            self._named("record"),
+    def write_intent(
+        self, intent: pulumi.Input[Mapping[str, object]], after: Sequence[pulumi.Input[pulumi.Resource]]
+    ) -> storage.BlobContainer:
+        return self._document(self._plan.names.intent_container, intent, after)
+
+    def write_record(
+        self,
+        moves: Mapping[str, int],
+        after: pulumi.Input[pulumi.Resource],
+        record: pulumi.Input[Mapping[str, object]] | None = None,
+    ) -> storage.BlobContainer:
+        """A destroy deletes the record first, so with protection it stops before any machine is gone."""
+        whole = record_of(self._plan) | {"terms": moves} if record is None else record
+        container = self._document(self._plan.names.record_container, whole, [after])
+        self._register(account_id=self.account_id)
+        return container
+
+    def _document(
+        self, name: str, content: pulumi.Input[Mapping[str, object]], after: Sequence[pulumi.Input[pulumi.Resource]]
+    ) -> storage.BlobContainer:
+        """An empty container's metadata, which Resource Manager serves without any data-plane role."""
+        plain = pulumi.Output.from_input(content).apply(lambda given: json.dumps(given, sort_keys=True))
+        text: pulumi.Output[str] = plain.apply(self._inputs.marked)
+        return storage.BlobContainer(
+            self._named(name),
             resource_group_name=self.group.name,
             account_name=self._account.name,
-            container_name=self._plan.names.record_container,
-            metadata={RECORD_KEY: json.dumps(record_of(self._plan) | {"terms": moves}, sort_keys=True)},
-            # A destroy deletes it first, so with protection it stops before any machine is gone.
-            opts=self._protected(depends_on=[after]),
+            container_name=name,
+            metadata={RECORD_KEY: text},
+            opts=self._protected(depends_on=list(after)),
         )
-        self._register(account_id=self.account_id)
-        return record
 
     def _new_account(
         self, name: str, azure_name: str, *, anonymous: bool, rules: storage.NetworkRuleSetArgs | None = None

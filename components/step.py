@@ -2,81 +2,62 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import pulumi
 from pulumi_azure_native import compute
 
 from kubewright.plan.names import digest
-from kubewright.plan.types import MOST_MASTERS, Plan, Slot
+from kubewright.plan.types import MOST_MASTERS, Plan
+from kubewright.plan.update.observed import ATTEMPT_PARAMETER, FINGERPRINT_PARAMETER
+from kubewright.plan.update.targets import StepTarget as StepTarget
+from kubewright.plan.update.targets import movable_target, target_on
 from kubewright.render.bundles import Bundle
 from kubewright.render.delivery import SECRETS_PARAMETER, launch_script
 from kubewright.render.windows.bundle import as_argument, windows_script
 
 from .base import ClusterComponent
-from .live import ATTEMPT_PARAMETER, LastRun, LiveCluster
+from .live import LiveCluster
+from .step_result import require_success
 
 _REPORT_SECONDS = 60
 _SCRIPT = ["source", "timeoutInSeconds"]
 
 
-@dataclass(frozen=True)
-class StepTarget:
-    """Where a step runs, and which try this is.
-
-    A refresh makes Pulumi forget that a resource failed, so the attempt rises to make it run again.
-    """
-
-    vm: str
-    name: str
-    attempt: int
-    move: int = 0
-
-
 def own_target(live: LiveCluster, vm: str, action: str, *, ordered: bool = True) -> StepTarget:
-    return StepTarget(vm, action, _next_attempt(live.last_run(vm, action, ordered=ordered)))
+    """The target of a step that belongs to one VM. No other step's run makes it run again, `ordered` or not."""
+    machine = live.machine(vm, action)
+    return target_on(vm, action, machine.runs.get(action))
 
 
 def any_running_target(
     live: LiveCluster, plan: Plan, action: str, *, again: bool = False, early: bool = False, ordered: bool = True
 ) -> StepTarget:
-    """Stays with one master for as long as it runs. An `early` step cannot wait for a VM that the update creates.
-
-    A Run Command that Pulumi lets go of stays on its VM, and the provider will not create over it. So each move starts
-    a new term with a name of its own, and term n sits on slot n mod 5.
-    """
-    slots = plan.masters.slots
-
-    def candidates(first: int) -> list[tuple[int, Slot]]:
-        moves = range(first, first + MOST_MASTERS)
-        return [(move, slots[move % MOST_MASTERS]) for move in moves if move % MOST_MASTERS < len(slots)]
-
-    move = int(live.record["terms"].get(action, 0)) if live.record else 0
-    # The record is not written when an update fails, so the step may have moved since.
-    while later := [
-        n for n, slot in candidates(move)[1:] if live.last_run(slot.name, f"{action}-{n}", ordered=ordered)
-    ]:
-        move = later[-1]
-    usable = (
-        target
-        for target in candidates(move)
-        if (live.is_running(target[1]) if early else not live.is_stopped(target[1]))
+    """The target of a step of your own that any master can run. An `early` one cannot wait for a new VM."""
+    moves = live.moves_of(action)
+    masters = {
+        slot.index: live.machine(
+            slot.name, "converge", *(f"{action}-{n}" for n in moves if n % MOST_MASTERS == slot.index)
+        )
+        for slot in plan.masters.slots
+    }
+    converges = [master.runs["converge"] for master in masters.values() if ordered and "converge" in master.runs]
+    return movable_target(
+        plan,
+        replace(live.observed, masters=masters),
+        action,
+        lambda master: master.is_running if early else not master.is_stopped,
+        again=again,
+        after=converges,
     )
-    move, slot = next(usable, candidates(move)[0])
-    name = f"{action}-{move}"
-    last = live.last_run(slot.name, name, ordered=ordered)
-    # An edit that failed halfway and was then undone leaves this step's inputs as they were, but not the cluster.
-    return StepTarget(slot.name, name, _next_attempt(last, again=again or bool(last and last.overtaken)), move)
-
-
-def _next_attempt(last: LastRun | None, *, again: bool = False) -> int:
-    return 0 if last is None else last.attempt + (again or not last.succeeded)
 
 
 class Step(ClusterComponent):
-    """`triggers` are values whose change must run the step again. `fingerprint` changes whenever it does run.
+    """One Run Command. Whatever follows it must depend on `done`, which fails the update if the script has failed.
 
+    `triggers` are values whose change must run the step again. `fingerprint` changes whenever it does run.
     A `frozen` step keeps its first script, as a scale set does. A `settled` one does not run again at all.
+    With `reports_plainly` the program reports a failure, and otherwise the provider, as one line of quoted JSON.
     """
 
     type_token = "kubewright:index:Step"
@@ -89,14 +70,18 @@ class Step(ClusterComponent):
         *,
         target: StepTarget,
         bundle: pulumi.Output[Bundle],
-        after: Sequence[pulumi.Resource],
+        after: Sequence[pulumi.Input[pulumi.Resource]],
         triggers: Sequence[pulumi.Input[str]] = (),
         secrets: pulumi.Output[Mapping[str, object]] | None = None,
         frozen: bool = False,
         settled: bool = False,
         windows: bool = False,
+        reports_plainly: bool = False,
     ) -> None:
-        super().__init__(name, plan, parent)
+        # Each move is a resource of its own. A failed update deletes none, so the step can go back to an earlier one.
+        aliases = [pulumi.Alias(name=name)] if target.move and target.may_be_unnumbered else None
+        name = f"{name}-move-{target.move}" if target.move else name
+        super().__init__(name, plan, parent, opts=pulumi.ResourceOptions(aliases=aliases))
         script = bundle.apply(lambda given: windows_script(given) if windows else launch_script(given))
         protected: pulumi.Output[str] | None = (
             None
@@ -119,7 +104,11 @@ class Step(ClusterComponent):
             ),
             parameters=[
                 compute.RunCommandInputParameterArgs(name=ATTEMPT_PARAMETER, value=str(target.attempt)),
-                compute.RunCommandInputParameterArgs(name="KUBEWRIGHT_FINGERPRINT", value=self.fingerprint),
+                compute.RunCommandInputParameterArgs(name=FINGERPRINT_PARAMETER, value=self.fingerprint),
+                *(
+                    compute.RunCommandInputParameterArgs(name=key, value=value)
+                    for key, value in target.parameters.items()
+                ),
             ],
             protected_parameters=(
                 None
@@ -128,16 +117,15 @@ class Step(ClusterComponent):
             ),
             async_execution=False,
             timeout_in_seconds=bundle.apply(lambda given: given.seconds + _REPORT_SECONDS),
-            treat_failure_as_deployment_failure=True,
+            treat_failure_as_deployment_failure=not reports_plainly,
             # Deleting a Run Command needs a running VM. It goes with its VM anyway.
             opts=self._options(
                 depends_on=list(after),
                 retain_on_delete=True,
-                ignore_changes=[*_SCRIPT, "vmName", "runCommandName", "parameters"]
-                if settled
-                else _SCRIPT
-                if frozen
-                else None,
+                ignore_changes=["*"] if settled else _SCRIPT if frozen else None,
             ),
         )
+        self.done: pulumi.Input[pulumi.Resource] = self.command
+        if reports_plainly and not settled and not pulumi.runtime.is_dry_run():
+            self.done = require_success(self.command, plan.names, target, self.fingerprint)
         self.register_outputs({})

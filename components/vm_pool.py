@@ -6,13 +6,14 @@ import pulumi
 from pulumi_azure_native import compute
 
 from kubewright.plan.types import Plan, Pool
+from kubewright.plan.update.vm_changes import VmChange
 from kubewright.render.bundles import Bundle
 
 from .live import LiveCluster
 from .machine import data_disk_settings, managed_disk_settings
 from .machine_identity import agent_identity
 from .nics import Nics
-from .single_vms import SingleVms
+from .single_vms import SingleVms, remade
 from .step import Step, own_target
 from .windows import WindowsSystem, license_type
 
@@ -35,7 +36,7 @@ class VmPool(SingleVms):
         bundle: pulumi.Output[Bundle],
         secrets: pulumi.Output[Mapping[str, object]],
         windows: WindowsSystem | None,
-        admitted: pulumi.Resource,
+        admitted: pulumi.Input[pulumi.Resource],
     ) -> None:
         super().__init__(name, plan, parent, pool.machine, node_group)
         self._windows = windows
@@ -52,11 +53,14 @@ class VmPool(SingleVms):
             )
             for disk in pool.machine.data_disks
         ]
-        self.joined: dict[pulumi.Resource, pulumi.Output[str]] = {}
+        self.joined: dict[pulumi.Input[pulumi.Resource], pulumi.Output[str]] = {}
         for index, vm_name in enumerate(pool.vm_names or ()):
             nic = self._nic(index, vm_name, nics.of_agent(pool))
             # A changed pool has other names, and any write would detach the volumes that Kubernetes has attached.
-            vm = self._vm(index, vm_name, nic, disks, placement, after=[admitted], change="keep")
+            is_gone = live.is_gone(vm_name)
+            tags = remade(pool.machine.tags, is_gone=is_gone)
+            change: VmChange = "create" if is_gone else "keep"
+            vm = self._vm(index, vm_name, nic, disks, placement, after=[admitted], change=change, tags=tags)
             target = own_target(live, vm_name, "join")
             step = Step(
                 self._named(f"join-{index}"),
@@ -69,8 +73,11 @@ class VmPool(SingleVms):
                 secrets=secrets,
                 frozen=True,
                 windows=bool(windows),
+                # `retire` starts a stopped VM, and until then it takes no write.
+                settled=live.machine(vm_name).is_stopped and target.last is not None,
+                reports_plainly=True,
             )
-            self.joined[step.command] = step.fingerprint
+            self.joined[step.done] = step.fingerprint
         self._register(set_id=self.set_id)
 
     def _os_profile(self, name: str) -> compute.OSProfileArgs:

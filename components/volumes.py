@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from pulumi_azure_native import compute
 
-from kubewright.plan.names import digest
 from kubewright.plan.types import Plan
-from kubewright.plan.update.vm_changes import MARK_TAG, VmChange, WantedVm, vm_change
-from kubewright.render.identity.files import pull_identity_id
+from kubewright.plan.update.vm_changes import VmChange, vm_change
+from kubewright.render.actions.converge import wanted_master
 from kubewright.render.machines.host_files import ETCD_LUN
 
 from .observed_vm import observed_vm
@@ -30,7 +29,7 @@ def volumes_of(
     """Any write to a VM sends all its disks, so one that is updated gets the disks that it has now. One that is
     replaced starts without them, and Kubernetes attaches them again. `built_from` is not needed: the plan has it.
     """
-    wanted = _wanted_master(plan)
+    wanted = wanted_master(plan)
     change = vm_change(wanted, observed_vm(vm), was_edited=was_edited)
     attached = vm.storage_profile.data_disks if vm and vm.storage_profile and change in ("resize", "update") else None
     disks = [
@@ -52,12 +51,3 @@ def will_restart(
 ) -> bool:
     """Whether this update replaces or resizes a master's VM."""
     return volumes_of(plan, vm, built_from, was_edited=was_edited).change in ("replace", "resize")
-
-
-def _wanted_master(plan: Plan) -> WantedVm:
-    machine, puller = plan.masters.machine, pull_identity_id(plan)
-    tags = dict(machine.tags)
-    # These are written in place too, so a change of them must show.
-    if in_place := [*filter(None, [puller, plan.identity.vault_certificates])]:
-        tags[f"{MARK_TAG}-identity"] = digest(in_place)[:16]
-    return WantedVm(machine, plan.access.admin, plan.access.ssh_keys, tags, frozenset({ETCD_LUN}), 2 if puller else 1)

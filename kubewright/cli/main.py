@@ -11,7 +11,7 @@ from kubewright.lab.azure.errors import AzureError
 from kubewright.lab.errors import LabError
 from kubewright.model.problems import ModelError
 
-from . import mirror_list, models, projects
+from . import mirror_list, models, projects, recover
 from .inspect.commands import inspection_app, on_azure
 from .lab import commands as lab
 from .messages import CommandError, print_problems
@@ -25,6 +25,7 @@ app = typer.Typer(
 app.add_typer(models.app)
 app.add_typer(projects.app)
 app.add_typer(mirror_list.app)
+app.add_typer(recover.app)
 app.add_typer(inspection_app(on_azure))
 app.add_typer(lab.app, name="lab")
 

@@ -19,7 +19,7 @@ from .errors import LabError
 from .folder import LabFolder
 from .host_tools import find_pulumi
 from .progress import say
-from .seeds.vault_secrets import vault_proxy
+from .services.deployer import deployer_proxy
 
 STACK = "lab"
 _PLUGINS = ("azure-native", "tls", "random")
@@ -81,7 +81,7 @@ class Engine:
         section = ""
         command, stdout = self._command(arguments), subprocess.PIPE if as_progress else None
         with (
-            vault_proxy(self._folder) as proxy,
+            deployer_proxy(self._folder) as proxy,
             subprocess.Popen(command, cwd=self._project, env=self._environment() | proxy, stdout=stdout) as process,
         ):
             while True:
@@ -96,7 +96,7 @@ class Engine:
                     continue  # The engine got it too, and needs the lab while it winds down.
 
     def check_preview(self) -> None:
-        with vault_proxy(self._folder) as proxy:
+        with deployer_proxy(self._folder) as proxy:
             environment = self._environment() | proxy
             result = subprocess.run(
                 self._command(["preview"]), cwd=self._project, env=environment, capture_output=True, text=True

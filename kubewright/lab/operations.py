@@ -37,6 +37,7 @@ class Operations:
     def verbs(self) -> dict[str, Callable[..., object]]:
         return {
             "get": self.manager.get,
+            "list": self.list_page,
             "put": self.manager.put,
             "delete": self.manager.delete,
             "set-power": self.set_power,
@@ -49,6 +50,13 @@ class Operations:
             "evict": self.evict,
             "act-as-kubernetes": lambda: act_as_kubernetes(self.manager),
         }
+
+    def list_page(self, collection: str, instance_view: bool, start: int, end: int) -> tuple[list[Document], bool]:
+        """Some items of a list, and whether more follow."""
+        with self._store.lock:
+            self._store.require_home(f"{collection}/-")
+            items = self._store.all(kinds.type_of(collection), within=collection)
+            return [self.manager.get(item["id"], instance_view) for item in items[start:end]], end < len(items)
 
     def set_power(self, node: str, running: bool) -> None:
         self.manager.set_power(find_machine(self._store, node)["id"], running)

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from .types import Plan
+from .update.overview import node_range
 
 LOCATOR_OUTPUT = "locator"
 
@@ -22,6 +23,8 @@ class Locator(BaseModel):
     resource_manager_audience: str
     login: str
     root_certificates: str
+    # By pool, the fewest machines that it should have.
+    least_nodes: dict[str, int]
 
 
 def locator_of(plan: Plan) -> Locator:
@@ -36,4 +39,5 @@ def locator_of(plan: Plan) -> Locator:
         resource_manager_audience=plan.cloud.resource_manager_audience,
         login=plan.cloud.login,
         root_certificates=plan.cloud.root_certificates,
+        least_nodes={pool.name: node_range(plan, pool)[0] for pool in plan.pools},
     )

@@ -122,7 +122,9 @@ def check_operations_change(
     # After `finish` the old keys are gone.
     allowed = (step, step + 1, step - 1) if step % len(_STAGES) else (step, step + 1)
     if after.authority_step not in allowed:
-        problems.error(path, f"The cluster is at {_describe(step)}.", f"The next update is {_describe(step + 1)}.")
+        problems.error(
+            path, f"The cluster is at {describe_stage(step)}.", f"The next update is {describe_stage(step + 1)}."
+        )
     elif after.authority_step != step and (upgrades or after.epoch != epoch):
         problems.error(path, "A stage cannot share its update with an upgrade or a restore.", "Do one, then the other.")
     if after.cluster_generation != before["generation"]:
@@ -131,6 +133,6 @@ def check_operations_change(
         problems.error((*GUARD, "clusterGeneration"), cause, fix, after.cluster_generation)
 
 
-def _describe(step: int) -> str:
+def describe_stage(step: int) -> str:
     generation, stage = divmod(step - 1, len(_STAGES))
     return f"authorityGeneration {generation + 1} with authorityStage {_STAGES[stage]}"

@@ -29,6 +29,10 @@ def etcd_disk_name(master: str) -> str:
     return f"{master}-etcddisk"
 
 
+def nic_name(vm: str) -> str:
+    return f"{vm}-nic"
+
+
 def group_and_name(resource_id: str) -> tuple[str, str]:
     steps = resource_id.split("/")
     return steps[4], steps[-1]
@@ -84,6 +88,7 @@ class Names:
     availability_set: str
     master_scale_set: str
     master_prefix: str
+    intent_container: str = "intent"
 
     def master(self, slot: int) -> str:
         return f"{self.master_prefix}-{slot}"
@@ -220,6 +225,7 @@ class Pool:
     kubernetes: str
     machine: Machine
     api_labels: Mapping[str, str]
+    keeps_unmanaged_pods: bool = False
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,7 @@ def etcd_document(plan: Plan) -> dict[str, object]:
         "masters": master_list(plan),
         "exempt": [address_text(slots[index].address) for index in operations.repair],
         "epoch": operations.epoch,
+        "etcdQuotaBytes": plan.control_plane.etcd_quota_bytes,
         "restore": operations.restore_snapshot,
         "backup": {"minutes": operations.backup_minutes, "keep": operations.backups_kept},
     }

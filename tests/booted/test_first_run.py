@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.cluster import assert_all_usable, in_pod, start_pod, voting_members
+from tests.support.cluster import assert_all_usable, in_pod, snapshots, start_pod, voting_members, write_marker
 from tests.support.lab import eventually
 
 pytestmark = pytest.mark.booted
@@ -87,3 +87,26 @@ def test_masters_that_are_deallocated_refreshed_and_started_are_the_same_machine
     eventually(lambda: assert_pods_have_their_addresses(lab, lab.masters() + lab.agents()))
     for node in (lab.masters()[0], lab.agents()[0]):
         lab.shell(node, "! grep --recursive /1[0-9] /etc/netplan /etc/systemd/network 2>/dev/null | grep .")
+
+
+def test_two_masters_are_removed(lab):
+    write_marker(lab, "before-the-removal")
+    lab.up({"M.count": 1, "P.backupProfile": {"intervalMinutes": 1}})
+    assert list(voting_members(lab, lab.masters()[0])) == lab.masters() and len(assert_all_usable(lab)) == 2
+    assert len(lab.resources("Microsoft.Compute/disks")) == 1
+
+
+def test_a_snapshot_is_restored(lab):
+    earlier = snapshots(lab)
+
+    def has_a_new_one():
+        assert snapshots(lab) != earlier
+
+    eventually(has_a_new_one)
+    lab.shell(lab.masters()[0], "systemctl stop kubewright-maintain.timer kubewright-maintain.service")
+    write_marker(lab, "after-the-snapshot")
+    lab.up({"P.backupProfile": {"restoreEpoch": 1, "restoreSnapshot": snapshots(lab)[-1]}})
+    lab.get("configmap", "before-the-removal")
+    assert "NotFound" in lab.run("kubectl", "get", "configmap", "after-the-snapshot", ok=False).text
+    lab.run("status")
+    lab.assert_settled()

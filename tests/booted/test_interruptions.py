@@ -8,9 +8,7 @@ from contextlib import suppress
 import pytest
 
 from kubewright.lab.cloud import CLIENT_ADDRESS
-from kubewright.lab.folder import LabFolder
 from kubewright.lab.processes import family
-from kubewright.lab.session import Lab
 from tests.support.cluster import assert_all_usable, voting_members, write_marker
 from tests.support.lab import eventually
 from tests.support.models import NO_ADDONS, ROOT
@@ -37,9 +35,11 @@ def test_an_upgrade_that_is_killed_again_and_again_ends_in_a_healthy_cluster(new
         members = voting_members(lab, lab.masters()[0])
         lab.write_model({"O.orchestratorVersion": "1.34.3"})
         for point in POINTS:
-            kill_at(lab, point)
-            recover(lab)
-        lab.up()
+            kill_at(
+                lab, point, *(("up", "--verbose", "--model", lab.model_file) if point == POINTS[0] else ["recover"])
+            )
+            wait_for_azure(lab)
+        lab.run("recover")
         assert {node["status"]["nodeInfo"]["kubeletVersion"] for node in assert_all_usable(lab).values()} == {"v1.34.3"}
         assert voting_members(lab, lab.masters()[0]) == members
         assert len(lab.resources("virtualMachineScaleSets")) == 1
@@ -49,8 +49,8 @@ def test_an_upgrade_that_is_killed_again_and_again_ends_in_a_healthy_cluster(new
         lab.destroy()
 
 
-def kill_at(lab, point):
-    command = lab.command("up", "--model", lab.model_file)
+def kill_at(lab, point, *words):
+    command = lab.command(*words)
     options = {"cwd": ROOT, "env": lab.environment, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     with subprocess.Popen(command, **options) as process:
         lines = []
@@ -64,16 +64,8 @@ def kill_at(lab, point):
     pytest.fail(f"The update ended before {point}:\n{''.join(lines[-400:])}")
 
 
-def recover(lab):
-    """As docs/day-two.md says: wait for Azure, unlock, refresh, and delete what Pulumi was creating."""
-
+def wait_for_azure(lab):
     def azure_is_done():
         assert not [item for item in lab.resources() if item["properties"].get("provisioningState", "").endswith("ing")]
 
     eventually(azure_is_done, 300)
-    lab.run("pulumi", "cancel", "--yes")
-    lab.run("pulumi", "refresh", "--yes", "--skip-preview", "--clear-pending-creates")
-    known = lab.run("pulumi", "stack", "export").stdout
-    for item in lab.resources("virtualMachineScaleSets"):
-        if f'"id": "{item["id"]}"' not in known:
-            Lab(LabFolder(lab.folder)).call("delete", item["id"])

@@ -55,7 +55,11 @@ def test_a_bundle_holds_every_function_and_variable_that_it_uses(bundle):
 def test_a_step_gets_nothing_that_it_cannot_reach():
     names = {bundle.action: "".join(bundle.files.values()) for bundle in BUNDLES}
     assert [action for action, text in names.items() if "initialise_data()" in text] == ["converge"]
-    assert [action for action, text in names.items() if "take_snapshot()" in text] == ["converge", "preflight"]
+    assert [action for action, text in names.items() if "take_snapshot()" in text] == [
+        "converge",
+        "retire",
+        "preflight",
+    ]
 
 
 def test_no_script_of_an_ordinary_cluster_is_near_the_limit():

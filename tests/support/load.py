@@ -49,7 +49,7 @@ def start_guarded_workload(lab, name="guarded", replicas=REPLICAS, budget=BUDGET
 
 
 @contextmanager
-def under_load(lab, name, figure):
+def under_load(lab, name, figure, least_ready=BUDGET):
     """Afterwards every acknowledged write must be there, and the workload must never have been below its budget."""
     load, log = Load(lab.folder.parent / "writer.conf"), lab.folder.parent / f"{name}.jsonl"
     load.take_up_kubeconfig(lab)
@@ -67,5 +67,5 @@ def under_load(lab, name, figure):
     load.writes = [json.loads(line) for line in log.read_text().splitlines()]
     stored = lab.kubectl("get", "configmaps", "--selector", f"load={name}", "--output", "name").split()
     assert {f"configmap/{write['name']}" for write in load.writes} <= set(stored)
-    assert len(load.writes) > 20 and min(write["ready"] for write in load.writes if "ready" in write) >= BUDGET
+    assert len(load.writes) > 20 and min(write["ready"] for write in load.writes if "ready" in write) >= least_ready
     figure(f"The longest gap in writes: {name}", 15, load.longest_gap)

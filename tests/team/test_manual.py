@@ -21,6 +21,7 @@ ELSEWHERE = {
     "kubewright lab kubectl": "tests/booted/test_example_cluster.py",
     "kubewright lab fault": "tests/booted/test_faults.py",
     "kubewright lab charts": "tests/booted/test_helm.py",
+    "kubewright lab setup": "`make setup`",
     "kubewright status": "tests/booted/test_faults.py",
     "kubewright logs": "tests/booted/test_faults.py",
     "kubectl ": "tests/booted/test_example_cluster.py",
@@ -48,10 +49,21 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
 
 
-def test_every_test_that_is_named_exists():
-    named = {name for page in PAGES for name in re.findall(r"`((?:test|assert)_\w+)`", page.read_text())}
-    written = "".join(file.read_text() for file in (ROOT / "tests").rglob("*.py"))
-    assert named and [name for name in named if f"def {name}(" not in written] == []
+def test_every_file_of_the_project_that_is_named_exists():
+    pattern = r"`((?:kubewright|components|tests|tools|scripts)/[\w./-]*)`"
+    named = {name for page in PAGES for name in re.findall(pattern, page.read_text())}
+    assert len(named) > 20 and [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_readmes_picture_and_refusal_are_what_its_model_gives(tmp_path):
+    text = PAGES[0].read_text()
+    model = re.search(r"```yaml\n(.*?)```", text, re.DOTALL)[1]
+    (file := tmp_path / "apimodel.yaml").write_text(model)
+    subprocess.run([KUBEWRIGHT, "explain", file, "--picture", tmp_path / "a.svg"], check=True, capture_output=True)
+    assert (tmp_path / "a.svg").read_text() == (ROOT / "docs/cluster.svg").read_text()
+    file.write_text(model.replace("count: 2", "count: 400").replace("shop,", "shop, vnetCidr: 10.240.0.0/20,"))
+    said = subprocess.run([KUBEWRIGHT, "check", file.name], cwd=tmp_path, capture_output=True, text=True).stderr
+    assert " ".join(re.search(r"```text\n(.*?)```", text, re.DOTALL)[1].split()) in " ".join(said.split())
 
 
 def test_every_command_and_flag_that_is_named_exists():
@@ -85,6 +97,7 @@ def test_the_commands_run(tmp_path):
         for name in ("model.json", "kubernetes.json", "apimodel.json"):
             shutil.copy(EXAMPLE, folder / name)
         shutil.copy(ROOT / "apimodel.yaml", folder)
+        (folder / "examples").symlink_to(EXAMPLE.parent)
         config = (lab.folder / "project/Pulumi.lab.yaml").read_bytes()
         command = ["bash", "-euo", "pipefail", "-c", prelude + text]
         result = subprocess.run(command, cwd=folder, env=environment, input="Typed-1n", capture_output=True, text=True)

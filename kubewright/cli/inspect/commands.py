@@ -62,10 +62,14 @@ def inspection_app(find: Callable[..., Target]) -> typer.Typer:
         as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False,
     ) -> None:
         """Show each machine's last step, etcd's health, certificate expiry and the newest snapshot. 1 for any fault."""
-        from .health import show_status
+        from .health import pool_faults, show_status
+        from .run_command import list_members
 
         target = find(stack, subscription, *filter(None, [cluster]))
-        raise typer.Exit(not show_status(_chosen(target, nodes, agents), target.locator.backup_minutes, as_json))
+        members = list_members(target.client, target.plan)
+        asked = _chosen(members, nodes, agents)
+        known = [] if nodes else pool_faults(members, asked, target.locator.least_nodes)
+        raise typer.Exit(not show_status(asked, target.locator.backup_minutes, as_json, known))
 
     @app.command()
     def logs(
@@ -79,10 +83,10 @@ def inspection_app(find: Callable[..., Target]) -> typer.Typer:
     ) -> None:
         """Gather the ends of the machines' logs, redacted, into one archive. 1 if any machine did not answer."""
         from .log_bundle import write_bundle
+        from .run_command import list_members
 
-        raise typer.Exit(
-            not write_bundle(_chosen(find(stack, subscription, *filter(None, [cluster])), nodes, agents), out, kib)
-        )
+        target = find(stack, subscription, *filter(None, [cluster]))
+        raise typer.Exit(not write_bundle(_chosen(list_members(target.client, target.plan), nodes, agents), out, kib))
 
     return app
 
@@ -123,10 +127,7 @@ def _default_subscription() -> str:
     raise CommandError("No subscription is known. Give --subscription, or run `az login`.")
 
 
-def _chosen(target: Target, nodes: list[str] | None, most_agents: int) -> list["Member"]:
-    from .run_command import list_members
-
-    members = list_members(target.client, target.plan)
+def _chosen(members: list["Member"], nodes: list[str] | None, most_agents: int) -> list["Member"]:
     if nodes:
         wanted = {node.lower() for node in nodes}
         if unknown := wanted - {member.node for member in members}:

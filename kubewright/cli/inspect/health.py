@@ -1,7 +1,8 @@
 """What `kubewright status` asks of each machine, and how it shows the answers."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 
@@ -9,8 +10,8 @@ from ..markdown import table
 from .run_command import MachineError, Member, ask_each
 
 _SOON = timedelta(days=30)
-# A run's first scheduled snapshot, or one that a change of leader delays, is not yet a fault.
-_MISSED_SNAPSHOTS = 3
+# A snapshot that a change of leader or an update delays is not yet a fault.
+_MOST_MINUTES_LATE = 15
 
 
 @dataclass
@@ -28,10 +29,11 @@ class Health:
     first_expiry: str | None = None
     snapshot: str | None = None
     faults: list[str] = field(default_factory=list)
+    api: str | None = None
 
 
-def show_status(members: Sequence[Member], backup_minutes: int, as_json: bool) -> bool:
-    """Returns whether all is well."""
+def show_status(members: Sequence[Member], backup_minutes: int, as_json: bool, known: Sequence[str] = ()) -> bool:
+    """Prints each machine's health, and returns whether all is well. `known` are faults that were found already."""
     now = datetime.now(UTC)
     answers = ask_each(members, lambda member: member.inspect("status", "status")[0])
     machines = [
@@ -42,9 +44,15 @@ def show_status(members: Sequence[Member], backup_minutes: int, as_json: bool) -
     ]
     snapshot = max(filter(None, (machine.snapshot for machine in machines)), default=None)
     age = now - datetime.fromisoformat(snapshot.partition("-")[0]) if snapshot else None
-    faults = [f"{machine.node}: {fault}" for machine in machines for fault in machine.faults]
-    if age and backup_minutes and age > timedelta(minutes=_MISSED_SNAPSHOTS * backup_minutes + 1):
+    faults = [*(f"{machine.node}: {fault}" for machine in machines for fault in machine.faults), *known]
+    if (
+        age
+        and backup_minutes
+        and age > timedelta(minutes=backup_minutes + min(2 * backup_minutes + 1, _MOST_MINUTES_LATE))
+    ):
         faults.append(f"The newest snapshot is {_span(age)} old, and one is due every {backup_minutes} minutes.")
+    elif backup_minutes and not snapshot and any(machine.etcd for machine in machines):
+        faults.append("No snapshot was found: none has been stored, or the masters cannot read the storage account.")
     if as_json:
         newest = {"snapshot": snapshot, "snapshot_age_seconds": age and int(age.total_seconds())}
         print(json.dumps({"machines": list(map(asdict, machines)), **newest, "faults": faults}, indent=2))
@@ -55,12 +63,30 @@ def show_status(members: Sequence[Member], backup_minutes: int, as_json: bool) -
     return not faults
 
 
+def pool_faults(members: Sequence[Member], asked: Sequence[Member], least: Mapping[str, int]) -> list[str]:
+    """What Azure's own lists show: pools that lack machines, and machines that were not asked and do not run."""
+    counts = Counter(member.pool for member in members)
+    names = {member.node for member in asked}
+    return [
+        *(
+            f"The pool {pool} has {counts[pool]} of its {count} machines. `pulumi up` makes the rest."
+            for pool, count in least.items()
+            if counts[pool] < count
+        ),
+        *(
+            f"{each.node}: The VM is {each.state}."
+            for each in members
+            if each.node not in names and each.state != "running"
+        ),
+    ]
+
+
 def read_health(node: str, answer: str, now: datetime) -> Health:
     """Each line of a machine's answer is a key and its words."""
     printable = "".join(character if character.isprintable() or character == "\n" else " " for character in answer)
     lines = [(key, words.strip()) for key, _, words in (line.partition(" ") for line in printable.split("\n"))]
     said = dict(lines)
-    health = Health(node, said.get("action"), kubelet=said.get("kubelet"), etcd=said.get("etcd"))
+    health = Health(node, said.get("action"), kubelet=said.get("kubelet"), etcd=said.get("etcd"), api=said.get("api"))
     health.snapshot = said.get("snapshot") or None
     if "step" in said:
         health.step_time, _, health.step = said["step"].partition(" ")
@@ -77,9 +103,11 @@ def _faults(health: Health, now: datetime) -> Iterator[str]:
         yield "No script of kubewright's has run on it."
     elif health.outcome != "done":
         yield f"{health.action}, at the step '{health.step}': {health.outcome}"
-    for name, state in (("The kubelet", health.kubelet), ("etcd", health.etcd)):
+    for name, state in (("The kubelet", health.kubelet), ("etcd", health.etcd), ("The API server", health.api)):
         if state == "unhealthy":
             yield f"{name} is not healthy."
+    if health.etcd == "full":
+        yield "etcd is full (NOSPACE), and takes no write. Raise etcdStorageLimitGB, and run `pulumi up`."
     if health.first_expiry and datetime.fromisoformat(health.first_expiry) - now < _SOON:
         yield f"The certificate {health.first_certificate} ends on {health.first_expiry[:10]}."
 

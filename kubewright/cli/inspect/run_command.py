@@ -39,6 +39,7 @@ class Member:
     state: str
     has_failed: bool
     start: Callable[[dict[str, Any]], Any] | None
+    pool: str | None = None
 
     def run(self, text: str) -> tuple[str, str]:
         """Returns the last 4 KB of standard output and of standard error."""
@@ -111,19 +112,20 @@ def _single_vms(client: ComputeManagementClient, names: Locator) -> Iterator[Mem
         is_master = name.startswith(f"{names.master_prefix}-")
         if is_master or POOL_TAG in (listed.tags or {}):
             vm = vms.get(group, name, expand="instanceView")
-            yield _member(vm, is_master, partial(vms.begin_run_command, group, name))
+            yield _member(vm, is_master, partial(vms.begin_run_command, group, name), (listed.tags or {}).get(POOL_TAG))
 
 
 def _instances(client: ComputeManagementClient, group: str) -> Iterator[Member]:
     instances = client.virtual_machine_scale_set_vms
-    for name in (
-        str(each.name) for each in client.virtual_machine_scale_sets.list(group) if POOL_TAG in (each.tags or {})
-    ):
+    pools = {str(each.name): (each.tags or {}).get(POOL_TAG) for each in client.virtual_machine_scale_sets.list(group)}
+    for name in filter(pools.get, pools):
         for vm in instances.list(group, name, expand="instanceView"):
-            yield _member(vm, False, partial(instances.begin_run_command, group, name, str(vm.instance_id)))
+            yield _member(
+                vm, False, partial(instances.begin_run_command, group, name, str(vm.instance_id)), pools[name]
+            )
 
 
-def _member(vm: Any, is_master: bool, start: Callable[[dict[str, Any]], Any]) -> Member:
+def _member(vm: Any, is_master: bool, start: Callable[[dict[str, Any]], Any], pool: str | None) -> Member:
     profile, view = vm.properties.os_profile, vm.properties.instance_view
     statuses = [status for part in (view, *(view.extensions or ())) for status in part.statuses or ()] if view else []
     codes = [str(status.code) for status in statuses]
@@ -134,6 +136,7 @@ def _member(vm: Any, is_master: bool, start: Callable[[dict[str, Any]], Any]) ->
         state=next((code.partition("/")[2] for code in codes if code.startswith("PowerState/")), "not started"),
         has_failed=any(code.lower().startswith("provisioningstate/failed") for code in codes),
         start=start,
+        pool=pool,
     )
 
 

@@ -146,6 +146,14 @@ def destroy() -> None:
         raise LabError("`pulumi destroy` failed, as it might on Azure. The lab itself is removed.")
 
 
+@app.command()
+def recover() -> None:
+    """Run `kubewright recover --yes` against the lab."""
+    from ..recover import take_up
+
+    raise typer.Exit(bool(take_up(existing_lab().pulumi, yes=True)))
+
+
 @app.command(context_settings=_PASS_THROUGH)
 def pulumi(arguments: Words) -> None:
     """Run Pulumi in the lab, with the config of the last `lab up`."""

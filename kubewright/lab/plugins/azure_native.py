@@ -95,8 +95,10 @@ class AzureNative:
                 "objectId": deployer,
             }
         if token == "azure-native:authorization:getClientToken":
-            # Without its proxy, the program would go on to look for the vault on the host's network.
+            # Without its proxy, the program would go on to use the token on the host's network.
             if "https_proxy" not in os.environ:
+                raise PluginError("The lab gives tokens only to a program that `kubewright lab` has started.")
+            if cloud.VAULT_SUFFIX in arguments.get("endpoint", "") and not os.environ.get("KUBEWRIGHT_LAB_HAS_SECRETS"):
                 raise PluginError("The lab's vaults are empty. `kubewright lab secret VAULT NAME` stores a secret.")
             return {"token": f"deployer-for-{arguments.get('endpoint', cloud.RESOURCE_MANAGER_AUDIENCE).rstrip('/')}"}
         resource_id = _resource_type(token.replace(":get", ":")).path.format_map(arguments)

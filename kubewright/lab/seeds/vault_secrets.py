@@ -1,21 +1,12 @@
-"""Secrets in the user's own vaults, which the program reads from outside the seal.
+"""Secrets in the user's own vaults, which the program reads from outside the seal."""
 
-It reaches them through a proxy on loopback, as it would from behind a company's, and the proxy leads nowhere else.
-"""
-
-import json
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult
 
 from .. import cloud
 from ..folder import LabFolder, read_json, write_json
-from ..services.identity.certificates import server_context
 
 
 def store_secret(folder: LabFolder, vault: str, name: str, value: str) -> None:
@@ -28,50 +19,18 @@ def stored_secret(folder: LabFolder, vault: str, name: str) -> str | None:
     return value
 
 
-@contextmanager
-def vault_proxy(folder: LabFolder) -> Iterator[dict[str, str]]:
-    """Yields the environment that sends a program there. It is empty if the lab holds no secret."""
-    if not _path(folder).exists():
-        yield {}
-        return
+def vault_proxy(folder: LabFolder) -> AbstractContextManager[dict[str, str]]:
+    """The proxy that leads a program to these vaults."""
+    from ..services.deployer import deployer_proxy
 
-    class Vault(_Quiet):
-        def do_GET(self) -> None:
-            status, body = _answer(folder, self.headers, urlsplit(self.path))
-            self.send_response_only(status)
-            if status == 401:
-                challenge = f'authorization="https://{cloud.LOGIN_HOST}/{cloud.TENANT}", resource="https://{cloud.VAULT_SUFFIX}"'
-                self.send_header("WWW-Authenticate", f"Bearer {challenge}")
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Connection", "close")
-            self.send_header("Content-Length", str(len(text := json.dumps(body).encode())))
-            self.end_headers()
-            self.wfile.write(text)
-
-    class Tunnel(_Quiet):
-        def do_CONNECT(self) -> None:
-            is_vault = self.path.endswith(f".{cloud.VAULT_SUFFIX}:443")
-            self.send_response_only(200 if is_vault else 403)
-            self.end_headers()
-            if is_vault:
-                with suppress(OSError), server_context(folder.root).wrap_socket(self.request, True) as inner:
-                    Vault(inner, self.client_address, self.server)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Tunnel) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        settings = {"https_proxy": f"http://127.0.0.1:{server.server_port}", "no_proxy": "127.0.0.1,localhost"}
-        try:
-            yield settings | {name.upper(): value for name, value in settings.items()}
-        finally:
-            server.shutdown()
+    return deployer_proxy(folder)
 
 
-class _Quiet(BaseHTTPRequestHandler):
-    def log_message(self, *arguments: Any, **options: Any) -> None:
-        pass
+def has_secrets(folder: LabFolder) -> bool:
+    return _path(folder).exists()
 
 
-def _answer(folder: LabFolder, headers: Message, target: SplitResult) -> tuple[int, object]:
+def answer_vault(folder: LabFolder, headers: Message, target: SplitResult) -> tuple[int, object]:
     if headers.get("Authorization") != f"Bearer deployer-for-https://{cloud.VAULT_SUFFIX}":
         return 401, {"error": {"code": "Unauthorized"}}
     if "api-version=" not in target.query or not target.path.startswith("/secrets/"):

@@ -158,3 +158,5 @@ class AgentPoolProfile(WindowsAgentPoolProfile, MachineProfile):
     """Labels of the pool's nodes."""
     custom_node_taints: tuple[str, ...] = ()
     """Taints of the pool's nodes, each as `key=value:Effect`."""
+    keep_unmanaged_pods: bool = False
+    """Makes a drain fail rather than delete a pod that no controller would bring back."""

@@ -51,7 +51,7 @@ def _own_key(text: str, cluster: str, problems: Problems) -> OwnKey | None:
 
 
 def encryption_record(encryption: Encryption) -> dict[str, object]:
-    return {"writer": encryption.writer, "readers": encryption.readers}
+    return {"writer": encryption.writer, "readers": list(encryption.readers)}
 
 
 def check_encryption_change(before: Mapping[str, Any], after: Encryption, problems: Problems) -> None:

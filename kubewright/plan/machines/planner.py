@@ -111,6 +111,7 @@ class MachinePlanner:
             kubernetes=version,
             machine=replace(machine, kubelet=kubelet, tags={**machine.tags, POOL_TAG: profile.name}),
             api_labels={"node-role.kubernetes.io/agent": ""} | {k: v for k, v in given.items() if is_restricted(k)},
+            keeps_unmanaged_pods=profile.keep_unmanaged_pods,
         )
 
     def _node(

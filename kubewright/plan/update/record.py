@@ -84,6 +84,9 @@ def record_of(plan: Plan) -> dict[str, Any]:
         "etcdDiskSizeGB": masters.etcd_disk_size_gb,
         "encryption": encryption_record(plan.identity.encryption),
         **plan.operations.as_record(),
+        "leafGeneration": plan.operations.leaf_generation,
+        "etcdQuotaBytes": plan.control_plane.etcd_quota_bytes,
+        "runtimeFolder": digest(plan.host.runtime_folder)[:16],
         "masterVms": _restarting_settings(plan),
         "fixed": {key: str(value) for key, value in fixed.items()},
     }
@@ -95,17 +98,23 @@ def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], 
         problems.error((), "A newer kubewright last updated this cluster.", "Upgrade kubewright.")
         return
     after = record_of(plan)
-    for key, path in _FIXED_PATHS.items():
-        if (was := before["fixed"].get(key)) not in (None, after["fixed"].get(key, was)):
-            problems.error(path, f"This cannot change in a running cluster, where it is {was}.", _SET_BACK)
-    _check_disk_size(before["etcdDiskSizeGB"], after["etcdDiskSizeGB"], problems)
+    check_fixed(before["fixed"], plan, _SET_BACK, problems)
+    check_disk_size(before["etcdDiskSizeGB"], after["etcdDiskSizeGB"], problems)
     names, upgrades = ", ".join(stopped), after["kubernetes"] != before["kubernetes"]
     check_operations_change(before, plan.operations, upgrades=upgrades, stopped=names, problems=problems)
     if stopped and after["masterVms"] != before["masterVms"]:
         cause = f"This change restarts each master, which could lose the quorum while {names} is stopped."
         problems.error(MASTERS, cause, "Start it first.")
     check_encryption_change(before, plan.identity.encryption, problems)
-    _check_version(before["kubernetes"], after["kubernetes"], problems)
+    check_version(before["kubernetes"], after["kubernetes"], problems)
+
+
+def check_fixed(before: Mapping[str, str], plan: Plan, fix: str, problems: Problems) -> None:
+    """Refuses a change of the settings that a cluster keeps for life."""
+    after = record_of(plan)["fixed"]
+    for key, path in _FIXED_PATHS.items():
+        if (was := before.get(key)) not in (None, after.get(key, was)):
+            problems.error(path, f"This cannot change in a running cluster, where it is {was}.", fix)
 
 
 def _restarting_settings(plan: Plan) -> str:
@@ -138,15 +147,15 @@ def check_master_sizes(before: Mapping[str, Any], plan: Plan, running: Sequence[
         problems.warn((*MASTERS, "vmSize"), cause, fix, masters.machine.size)
 
 
-def _check_disk_size(present: int, wanted: int, problems: Problems) -> None:
+def check_disk_size(present: int, wanted: int, problems: Problems) -> None:
     path = (*KUBERNETES, "etcdDiskSizeGB")
     if wanted < present:
         problems.error(path, "Azure cannot shrink a disk.", f"Use {present} or more.", wanted)
-    elif present <= 4096 < wanted:
+    elif 0 < present <= 4096 < wanted:
         problems.error(path, "Azure cannot grow an attached disk past 4 TiB.", "Use 4096 or less.", wanted)
 
 
-def _check_version(running: str, wanted: str, problems: Problems) -> None:
+def check_version(running: str, wanted: str, problems: Problems) -> None:
     path = (*ORCHESTRATOR, "orchestratorVersion")
     old, new = as_numbers(running), as_numbers(wanted)
     if new < old:

@@ -14,6 +14,8 @@ from ..names import digest
 from ..types import Image, Machine
 
 MARK_TAG = "kubewright-vm"
+# On a VM that was made in place of a deleted one. Pulumi's state may still hold that one, and needs a difference.
+REMADE_TAG = "kubewright-remade"
 
 VmChange = Literal["create", "replace", "resize", "update", "keep"]
 
@@ -72,7 +74,8 @@ def vm_change(wanted: WantedVm, vm: ObservedVm | None, *, was_edited: bool | Non
     if vm.size.lower() != wanted.machine.size.lower() or (vm.has_failed and was_edited):
         return "resize"
     is_whole = wanted.luns <= vm.luns and wanted.identities <= vm.identities
-    return "keep" if vm.tags == wanted.tags and is_whole and not vm.has_failed else "update"
+    tags = {key: value for key, value in vm.tags.items() if key != REMADE_TAG}
+    return "keep" if tags == wanted.tags and is_whole and not vm.has_failed else "update"
 
 
 def _is_built_otherwise(wanted: WantedVm, vm: ObservedVm) -> bool:

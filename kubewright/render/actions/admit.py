@@ -9,6 +9,7 @@ from ..addons.patches import kubeadm_addon_patch
 from ..addons.releases import release_files, release_list
 from ..assets import as_json
 from ..bundles import Bundle, make_bundle, master_list
+from ..identity.kubeconfigs import access_manifest
 from ..machines.kubeadm import kubeadm_files
 from ..windows.workloads import windows_manifest
 
@@ -28,6 +29,7 @@ def admit_bundle(plan: Plan) -> Bundle:
     # The add-on phases need a node in their configuration. The script puts in the address of the master that runs it.
     files = kubeadm_files(plan, plan.masters.slots[0]) | {
         "kubeadm/kube-proxy.json": proxy,
+        "manifests/access.json": as_json(access_manifest(plan)),
         "patches/kube-proxy.json": as_json(kubeadm_addon_patch(plan, "kube-proxy", {"metadata": restart})),
         "patches/coredns.json": as_json(kubeadm_addon_patch(plan, "coredns", {})),
     }

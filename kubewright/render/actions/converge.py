@@ -1,13 +1,17 @@
 """The bundle that brings a master to the plan."""
 
+from kubewright.plan.fingerprints import slot_digest
+from kubewright.plan.names import digest
 from kubewright.plan.types import INTERNAL_API_NAME, POOL_TAG, Plan, Slot
+from kubewright.plan.update.roll import MasterSettings
+from kubewright.plan.update.vm_changes import MARK_TAG, WantedVm
 
 from ..assets import address_text, as_json, script
 from ..bundles import Bundle, azure_document, etcd_document, installed, make_bundle
 from ..identity.api_server import api_server_files
-from ..identity.files import identity_document
+from ..identity.files import identity_document, pull_identity_id
 from ..identity.kubeconfigs import access_manifest
-from ..machines.host_files import etcd_disk_files
+from ..machines.host_files import ETCD_LUN, etcd_disk_files
 from ..machines.kubeadm import kubeadm_files
 from ..network.cloud_provider import azure_json, environment_files
 from .join import node_document, node_files
@@ -38,3 +42,19 @@ def converge_bundle(plan: Plan, slot: Slot) -> Bundle:
     files["azure.json"] = azure_json(plan)
     files |= {f"actions/{name}.sh": script(f"actions/{name}.sh") for name in _KEPT_ACTIONS}
     return make_bundle("converge", (), plan, machine, document, files, role_seconds)
+
+
+def master_settings(plan: Plan) -> MasterSettings:
+    """What an update compares each master with. The first master's bundle stands for all, which differ only by slot."""
+    files, operations = converge_bundle(plan, plan.masters.slots[0]).files, plan.operations
+    keys = [operations.authority_step, operations.leaf_generation]
+    return MasterSettings(wanted_master(plan), digest([files, slot_digest(plan), keys])[:16])
+
+
+def wanted_master(plan: Plan) -> WantedVm:
+    machine, puller = plan.masters.machine, pull_identity_id(plan)
+    tags = dict(machine.tags)
+    # These are written in place too, so a change of them must show.
+    if in_place := [*filter(None, [puller, plan.identity.vault_certificates])]:
+        tags[f"{MARK_TAG}-identity"] = digest(in_place)[:16]
+    return WantedVm(machine, plan.access.admin, plan.access.ssh_keys, tags, frozenset({ETCD_LUN}), 2 if puller else 1)

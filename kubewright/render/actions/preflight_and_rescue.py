@@ -1,6 +1,7 @@
 """The bundles that run before any master changes, and the services that run between updates."""
 
 from kubewright.plan.types import Plan
+from kubewright.plan.update.decisions import PreflightWork
 
 from ..assets import address_text, template
 from ..bundles import Bundle, azure_document, etcd_document, machine_document, make_bundle
@@ -21,9 +22,17 @@ ETCD_LIBRARIES = (
 
 def preflight_bundle(plan: Plan, *, restarting: frozenset[int] | None, upgrades: bool) -> Bundle:
     """`restarting` has the slots that change first, and so need not be healthy. It is None if no VM restarts."""
-    document = _document(plan) | {"restarts": restarting is not None, "upgrades": upgrades}
-    first = sorted({*plan.operations.repair, *(restarting or ())})
-    document["exempt"] = [address_text(plan.masters.slots[index].address) for index in first]
+    return preflight_work_bundle(plan, PreflightWork(restarting, upgrades))
+
+
+def preflight_work_bundle(plan: Plan, work: PreflightWork) -> Bundle:
+    document = _document(plan) | {
+        "restarts": work.restarting is not None,
+        "restarting": [address_text(plan.masters.slots[index].address) for index in sorted(work.restarting or ())],
+        "upgrades": work.upgrades,
+        "restores": work.restores,
+        "isNewRestore": work.is_new_restore,
+    }
     return make_bundle("preflight", (), plan, plan.masters.machine, document, {})
 
 

@@ -8,9 +8,11 @@ from kubewright.plan.types import POOL_TAG, Plan, Pool
 
 from ..addons.autoscaler import template_tags
 from ..addons.releases import release_files, release_list
-from ..bundles import Bundle, azure_document, make_bundle, master_list
+from ..bundles import Bundle, azure_document, etcd_document, make_bundle
 from ..windows.workloads import windows_join_seconds, windows_manifest
 
+# On the nodes too, so that it still holds once their pool has left the model.
+KEEPS_LABEL = "kubewright.io/keeps-unmanaged-pods"
 _VM_BOOT_SECONDS = 300
 _STAGES: tuple[Stage, ...] = ("scaling", "workloads")
 
@@ -18,16 +20,19 @@ _STAGES: tuple[Stage, ...] = ("scaling", "workloads")
 def retire_bundle(plan: Plan) -> Bundle:
     join_seconds = plan.bootstrap_seconds + _VM_BOOT_SECONDS + windows_join_seconds(plan)
     default = (addon_entry(release.addon) for release in plan.addons.releases)
-    document = azure_document(plan) | {
-        "masters": master_list(plan),
-        "pools": [_pool(plan, pool) for pool in plan.pools],
-        "authorityStep": plan.operations.authority_step,
-        "poolTag": POOL_TAG,
-        "joinSeconds": join_seconds,
-        "drainSeconds": plan.drain_seconds,
-        "releases": release_list(plan, _STAGES),
-        "operatedNamespaces": [entry["operatedNamespace"] for entry in default if "operatedNamespace" in entry],
-    }
+    document = (
+        azure_document(plan)
+        | etcd_document(plan)
+        | {
+            "pools": [_pool(plan, pool) for pool in plan.pools],
+            "authorityStep": plan.operations.authority_step,
+            "poolTag": POOL_TAG,
+            "joinSeconds": join_seconds,
+            "drainSeconds": plan.drain_seconds,
+            "releases": release_list(plan, _STAGES),
+            "operatedNamespaces": [entry["operatedNamespace"] for entry in default if "operatedNamespace" in entry],
+        }
+    )
     extra_seconds = plan.bootstrap_seconds + join_seconds + plan.drain_seconds
     files = release_files(plan, _STAGES) | windows_manifest(plan)
     return make_bundle("retire", (), plan, plan.masters.machine, document, files, extra_seconds)
@@ -41,6 +46,6 @@ def _pool(plan: Plan, pool: Pool) -> dict[str, object]:
         "vms": pool.vm_names,
         "count": pool.count,
         "limits": limits and asdict(limits),
-        "labels": pool.api_labels,
+        "labels": {**pool.api_labels, **({KEEPS_LABEL: "true"} if pool.keeps_unmanaged_pods else {})},
         "tags": {**pool.machine.tags, **(template_tags(pool) if limits else {})},
     }

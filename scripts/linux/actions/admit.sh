@@ -2,8 +2,15 @@
 # Run on one master after the last converge: installs what nodes need to be usable, and lets the pools join.
 
 admit() {
+  local names
   take_lock
   trust_extra_certificates
+  step addons "Finishing what the masters have left"
+  apply_file "$BUNDLE/manifests/access.json"
+  doc '.masters[].name' >"$RUN/names"
+  mapfile -t names <"$RUN/names"
+  wait_for "the masters' nodes" "Read the log below." try_mark_masters "${names[@]}"
+  wait_for "the API server" "Read the log below." try_lift_failure_marks
   step addons "Registering the pools' tokens"
   if jq --exit-status '.tokens.items != []' "$BUNDLE/secrets.json" >/dev/null; then
     jq .tokens "$BUNDLE/secrets.json" >"$RUN/tokens.json"

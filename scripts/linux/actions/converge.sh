@@ -1,20 +1,23 @@
 # shellcheck shell=bash
 # Run on each master in turn: brings it to this bundle's scripts, document and keys, from any earlier state.
 
-FAILED_LABEL=kubewright.io/failed
 RUNTIME_CONFIG=$ROOT/etc/containerd/config.toml
 
 converge() {
+  local own next
   prepare_node
   ensure_images
   ensure_sandbox_image
   mount_etcd_disk
+  refuse_other_epoch
   check_new_principal
   refuse_unreadable_secrets
   install_identity
   refuse_unsafe_restart
   ensure_etcd_data
   ensure_etcd
+  own=$(doc .self.address)
+  make_room "$own"
   wait_for_kms_plugin
   ensure_control_plane
   remove_unused_kms_plugin
@@ -26,12 +29,13 @@ converge() {
   install_admin_kubeconfig
   ensure_maintenance
   finish_node
-  wait_for "the API server" "Read the log below." try_lift_failure_mark
+  wait_for "the API server" "Read the log below." \
+    unless_webhook_is_down try_lift_failure_marks "kubernetes.io/hostname=$(doc .self.name)"
 
   # The next master may be about to restart, or be the one that this update repairs.
   step etcd_health "Checking the other etcd members"
-  wait_for "the other members" "Start or repair that master, and run \`pulumi up\` again." \
-    members_are_healthy "$(doc .self.address)" "$(doc .next)"
+  next=$(next_master)
+  wait_for "the other members" "$REPAIR_ADVICE" restart_is_safe "$own" "$next"
 }
 
 # The master goes on serving, since the cluster may depend on it. A refusal for another member's sake is not its fault.
@@ -59,13 +63,6 @@ restore_sandbox_image() {
   systemctl restart --no-block containerd
 }
 
-try_lift_failure_mark() {
-  local marked
-  marked=$(kube get nodes --selector "$FAILED_LABEL,kubernetes.io/hostname=$(doc .self.name)" --output name) || return
-  [[ -z $marked ]] || kube patch "$marked" --type merge \
-    --patch "{\"metadata\": {\"labels\": {\"$FAILED_LABEL\": null}}, \"spec\": {\"unschedulable\": null}}"
-}
-
 mount_etcd_disk() {
   step etcd_disk "Mounting the etcd disk" unit_log kubewright-etcd-disk
   require_commands blkid mkfs.ext4 mountpoint resize2fs
@@ -88,12 +85,22 @@ install_identity() {
 }
 
 refuse_unsafe_restart() {
+  local own
   manifest_is_current etcd && control_plane_is_current && return
-  # A member that is down already cannot take the quorum with it.
-  etcd_is_healthy "$(doc .self.address)" || return 0
+  own=$(doc .self.address)
   step etcd_health "Checking that a restart keeps the quorum"
-  wait_for "the other members" "Start or repair that master first, and run \`pulumi up\` again." \
-    members_are_healthy "$(doc .self.address)"
+  wait_for "the other members" "$REPAIR_ADVICE" may_restart "$own"
+}
+
+# One call that fails does not show that a member is down, and so cannot take the quorum with it.
+may_restart() {
+  local _
+  for _ in 1 2 3; do
+    if etcd_is_healthy "$1"; then
+      restart_is_safe "$1" "$1"
+      return
+    fi
+  done
 }
 
 # The first master needs its role on the storage account before it can form a cluster. A new one may take longer to
@@ -112,6 +119,7 @@ marker_is_known() {
 }
 
 ensure_etcd_data() {
+  local restore
   wait_for_storage_role
   step etcd_membership "Deciding how etcd starts"
   if data_is_stale; then drop_stale_data; fi
@@ -121,7 +129,8 @@ ensure_etcd_data() {
   case $(<"$RUN/decision") in
     initialise)
       step etcd_start "Forming a new etcd cluster" tail "$RUN/forming.log"
-      if doc .restore >/dev/null; then restore_data; else initialise_data; fi
+      restore=$(doc '.restore // ""')
+      if [[ -n $restore ]]; then restore_data; else initialise_data; fi
       ;;
     join) join_as_learner ;;
   esac
@@ -156,12 +165,15 @@ ensure_control_plane() {
   new_kubeconfig super-admin
   ensure_control_plane_manifests
   wait_for "the API server" "Read its log below, and check apiServerConfig." static_pod_is_up kube-apiserver
-  apply_file "$BUNDLE/manifests/access.json" --kubeconfig "$RUN/super-admin.conf"
+  wait_for "the API server to accept access.json" "Read the log below." unless_webhook_is_down kube apply --server-side \
+    --force-conflicts --field-manager kubewright --filename "$BUNDLE/manifests/access.json" --kubeconfig "$RUN/super-admin.conf"
   for name in "${CONTROL_PLANE[@]:1}"; do
     step control_plane "Checking $name" pod_log "$name"
     wait_for "$name" "Read its log below, and check the flags that the model gives it." static_pod_is_up "$name"
   done
-  kubeadm_phase mark-control-plane
+  name=$(doc .self.name)
+  step control_plane "Marking this node as a master"
+  wait_for "its node" "Read the log below." unless_webhook_is_down try_mark_masters "$name"
 }
 
 install_admin_kubeconfig() {

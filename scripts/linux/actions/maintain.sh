@@ -4,8 +4,9 @@
 maintain() {
   exec 9>/run/kubewright.lock
   flock --nonblock 9 || return 0
-  # A later epoch on the disk means that a restore is under way.
-  mountpoint --quiet "$ETCD_DISK" && (($(disk_epoch) <= $(doc .epoch))) || return 0
+  mountpoint --quiet "$ETCD_DISK" || return 0
+  # Between a restore's rescue and this master's converge, there is nothing that it may do.
+  refuse_other_epoch
   # An update may be waiting for the lock.
   set_deadline 45
   if [[ $(disk_state) == empty ]]; then
@@ -15,23 +16,27 @@ maintain() {
   case $(etcd_role) in
     # A large database takes longer to arrive than one run lasts.
     learner) wait_for "etcd to vote" "Read its log below." try_become_voter ;;
-    leader) back_up ;;
+    leader) look_after_the_cluster ;;
   esac
 }
 
-back_up() {
-  doc '.backup.minutes > 0' >/dev/null || return 0
+look_after_the_cluster() {
+  local own
+  own=$(doc .self.address)
   trust_extra_certificates
-  wait_for "blob storage" "$AZURE_ADVICE" try_list_snapshots
-  if snapshot_is_due; then take_snapshot scheduled "$(doc .self.address)"; fi
+  back_up "$own"
+  make_room "$own"
+  defragment_members "$own"
 }
 
 # Only in place of this master's own lost member, and only beside a quorum. All else is for `pulumi up`.
 rejoin() {
+  local member
   observe_peers
   [[ $PEERS == quorum ]] || return 0
   list_members "$HEALTHY_PEER"
-  [[ -e $REJOINING || -n $(own_member .ID) ]] || return 0
+  member=$(own_member .ID)
+  [[ -e $REJOINING || -n $member ]] || return 0
   join_as_learner
   read_instance_metadata
   write_kubeadm_config

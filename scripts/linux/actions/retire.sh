@@ -3,7 +3,7 @@
 # and succeeds only if every node is usable.
 
 retire() {
-  local pools scaled unwanted pool name
+  local pools scaled unwanted pool name names
   take_lock
   trust_extra_certificates
 
@@ -11,11 +11,14 @@ retire() {
   wait_for "Azure" "$AZURE_ADVICE" arm_list "$(compute_url virtualMachineScaleSets)" "$RUN/scale-sets"
   doc_items .pools | while read -r pool; do with_live_count "$pool"; done >"$RUN/pools"
   mapfile -t pools <"$RUN/pools"
-  mapfile -t scaled < <(jq --compact-output 'select(.vms | not)' "$RUN/pools")
+  jq --compact-output 'select(.vms | not)' "$RUN/pools" >"$RUN/scaled"
+  mapfile -t scaled <"$RUN/scaled"
   wait_for "the API server" "Read the log below." try_read_reported
   for pool in "${scaled[@]}"; do grow_pool "$pool"; done
   choose_single_vms true
   wait_for "the API server" "Read the log below." try_uncordon_kept
+  names=$(jq --raw-output '.[].id' "$RUN/chosen")
+  for name in $names; do wait_for "Azure" "$AZURE_ADVICE" try_start_vm "$name"; done
 
   # An instance's own report says more than a time-out here would, so it gets the time to make one.
   set_deadline "$(doc .joinSeconds)"
@@ -25,8 +28,9 @@ retire() {
   point_autoscaler
 
   set_deadline "$(doc .drainSeconds)"
-  mapfile -t unwanted < <(unwanted_scale_sets)
-  wait $! # Had that failed unseen, Pulumi would go on to delete a scale set that is not drained.
+  # Through a file: had that failed unseen, Pulumi would go on to delete a scale set that is not drained.
+  unwanted_scale_sets >"$RUN/unwanted"
+  mapfile -t unwanted <"$RUN/unwanted"
   # All unwanted nodes are cordoned first, or an evicted pod could land on one that is drained next.
   for name in "${unwanted[@]}" "$SINGLE_VMS"; do
     choose_unwanted "$name"
@@ -51,6 +55,9 @@ retire() {
     kubelets_are_reachable
   check_system_pods
   tidy_after_windows_pools
+  # An update that succeeds has shown that backups work.
+  step snapshot "Checking the backups"
+  back_up 127.0.0.1
 }
 
 unanswered_requests() {
@@ -59,8 +66,10 @@ unanswered_requests() {
 }
 
 grow_pool() {
-  local name count
-  name=$(field "$1" .set) count=$(field "$1" .count)
+  local name count kept
+  name=$(field "$1" .set)
+  count=$(field "$1" .count)
+  kept=$(kept_count "$1")
   step azure "Sizing pool $(field "$1" .name)"
   read_instances "$name"
   # shellcheck disable=SC2016
@@ -68,8 +77,8 @@ grow_pool() {
   remove_chosen "$name"
   wait_for "Azure" "$AZURE_ADVICE" try_update_scale_set "$name" "$count" "$(field "$1" .tags)"
   read_instances "$name"
-  select_instances ".[:$(kept_count "$1")]"
-  wait_for "Azure" "$AZURE_ADVICE" try_start_evicted "$name"
+  select_instances ".[:$kept]"
+  wait_for "Azure" "$AZURE_ADVICE" try_start_stopped "$name"
   wait_for "the API server" "Read the log below." try_uncordon_kept
 }
 
@@ -91,7 +100,7 @@ wait_for_pool() {
     mapfile -t nodes < <(jq --raw-output '.[] | select(.fault == "").node' "$RUN/instances")
   else
     mapfile -t nodes < <(field "$1" '.vms[]')
-    wait_for "its nodes" "Start its VMs. \`pulumi up --refresh\` restores deleted ones." \
+    wait_for "its nodes" "Read \`kubewright status\`. The next update makes a deleted VM again." \
       single_vms_are_usable "${nodes[@]}"
   fi
   ((${#nodes[@]} > 0)) || return 0
@@ -102,10 +111,11 @@ wait_for_pool() {
 }
 
 shrink_pool() {
-  local name
+  local name kept
   name=$(field "$1" .set)
+  kept=$(kept_count "$1")
   read_instances "$name"
-  select_instances ".[$(kept_count "$1"):]"
+  select_instances ".[$kept:]"
   remove_chosen "$name"
 }
 

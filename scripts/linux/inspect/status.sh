@@ -12,13 +12,28 @@ last_step() {
   flock --nonblock --shared "$ROOT/run/kubewright.lock" true || echo "busy yes"
 }
 
-etcd_health() {
+# ask_etcd PATH BODY
+ask_etcd() {
   local pki=$ROOT/etc/kubernetes/pki
-  [[ -e $pki/etcd/ca.crt ]] || return 0
-  # Only a voting member of a quorum answers this read.
-  if curl --silent --fail --max-time 5 --noproxy '*' --output /dev/null --http1.1 --cacert "$pki/etcd/ca.crt" \
-    --cert "$pki/apiserver-etcd-client.crt" --key "$pki/apiserver-etcd-client.key" --data '{"key": "aGVhbHRo"}' \
-    https://127.0.0.1:2379/v3/kv/range; then echo "etcd healthy"; else echo "etcd unhealthy"; fi
+  curl --silent --fail --max-time 5 --noproxy '*' --http1.1 --cacert "$pki/etcd/ca.crt" \
+    --cert "$pki/apiserver-etcd-client.crt" --key "$pki/apiserver-etcd-client.key" --data "$2" "https://127.0.0.1:2379/$1"
+}
+
+etcd_health() {
+  [[ -e $ROOT/etc/kubernetes/pki/etcd/ca.crt ]] || return 0
+  # Only a voting member of a quorum takes this write. The key is /kubewright/status, which Kubernetes does not read.
+  if [[ $(ask_etcd v3/maintenance/alarm '{"action": "GET"}') == *NOSPACE* ]]; then
+    echo "etcd full"
+  elif ask_etcd v3/kv/put '{"key": "L2t1YmV3cmlnaHQvc3RhdHVz"}' >/dev/null; then
+    echo "etcd healthy"
+  else
+    echo "etcd unhealthy"
+  fi
+  if /opt/bin/kubectl --kubeconfig "$ROOT/etc/kubernetes/admin.conf" --request-timeout 5s get --raw /readyz >/dev/null 2>&1; then
+    echo "api healthy"
+  else
+    echo "api unhealthy"
+  fi
 }
 
 certificates() {

@@ -6,8 +6,8 @@
 # A set that takes over from another gets that one's live size. Any other keeps its own, and only as many of its nodes
 # are awaited as it started with, since the autoscaler may be adding or removing the rest.
 with_live_count() {
-  jq --compact-output --argjson pool "$1" --arg tag "$(doc .poolTag)" '
-    map(select(.tags[$tag] == $pool.name)) as $sets
+  jq --compact-output --argjson pool "$1" --slurpfile node "$BUNDLE/node.json" '
+    map(select(.tags[$node[0].poolTag] == $pool.name)) as $sets
     | ($sets | map(select(.name == $pool.set).sku.capacity) | max // $pool.count) as $own
     | ($sets | map(select(.name != $pool.set).sku.capacity) | max) as $old
     | $pool | if .limits | not then .
@@ -22,7 +22,7 @@ kept_count() {
 # scale_set_is_usable POOL: the autoscaler may have removed idle nodes since its count was chosen.
 scale_set_is_usable() {
   local name count
-  name=$(field "$1" .set) count=$(field "$1" .count)
+  name=$(field "$1" .set) && count=$(field "$1" .count) || return
   if [[ $(field "$1" .limits) != null ]]; then
     arm GET "$(scale_set_url "$name")" || return
     count=$(jq --argjson pool "$1" '[$pool.limits.least, ([$pool.count, .sku.capacity] | min)] | max' "$RUN/arm")

@@ -42,7 +42,7 @@ arm_list() {
   while [[ -n $url ]]; do
     arm GET "$url" || return
     cat "$RUN/arm" >>"$RUN/pages"
-    url=$(jq --raw-output '.nextLink // ""' "$RUN/arm")
+    url=$(jq --raw-output '.nextLink // ""' "$RUN/arm") || return
   done
   jq --slurp 'map(.value[])' "$RUN/pages" >"$2"
 }
@@ -58,7 +58,9 @@ blob_request() {
 
 # Each restore has a marker of its own, so that none happens twice.
 marker_request() {
-  blob_request "/formed$(doc 'if .epoch > 0 then "-\(.epoch)" else "" end')" /dev/null --max-time 30 "$@"
+  local suffix
+  suffix=$(doc 'if .epoch > 0 then "-\(.epoch)" else "" end') || return
+  blob_request "/formed$suffix" /dev/null --max-time 30 "$@"
 }
 
 # Prints present, absent or unknown. Only BlobNotFound is absence: a 403, a time-out or a missing container is not.

@@ -13,6 +13,35 @@ apply_file() {
     kube apply --server-side --force-conflicts --field-manager kubewright --filename "$@"
 }
 
+# unless_webhook_is_down COMMAND...: for a write that `admit` makes again. A webhook's pods may need the control plane
+# that is being repaired, so the repair cannot wait for them.
+unless_webhook_is_down() {
+  "$@" >"$RUN/write" 2>&1 && return
+  cat "$RUN/write"
+  grep --quiet 'failed calling webhook' "$RUN/write" && echo "This write is left for the step admit."
+}
+
+FAILED_LABEL=kubewright.io/failed
+
+# try_lift_failure_marks [SELECTOR]: of masters whose converge has failed before.
+try_lift_failure_marks() {
+  kube get nodes --selector "$FAILED_LABEL${1:+,$1}" --output name >"$RUN/marked" || return
+  xargs --no-run-if-empty kubectl --request-timeout 30s patch --type merge \
+    --patch "{\"metadata\": {\"labels\": {\"$FAILED_LABEL\": null}}, \"spec\": {\"unschedulable\": null}}" <"$RUN/marked"
+}
+
+# try_mark_masters NAME...: with the label and the taint that kubeadm gives. A node that has both is not written to.
+try_mark_masters() {
+  local role=node-role.kubernetes.io/control-plane unmarked name
+  kube get nodes "$@" --output json >"$RUN/masters" || return
+  unmarked=$(jq --raw-output --arg role "$role" '.items[]? // .
+    | select(.metadata.labels[$role] and any(.spec.taints[]?; .key == $role) | not).metadata.name' "$RUN/masters") || return
+  for name in $unmarked; do
+    kube taint node "$name" "$role:NoSchedule" --overwrite &&
+      kube label node "$name" "$role=" node.kubernetes.io/exclude-from-external-load-balancers= --overwrite || return
+  done
+}
+
 # A node is Ready while it is still tainted and has no route, so Ready alone is not enough.
 # shellcheck disable=SC2016
 NODE_FAULTS='

@@ -53,6 +53,14 @@ fail_if_machine_is_unfit() {
   esac
 }
 
+# fail_if_webhook_stays_down OUTPUT TRIES: after a few minutes, since a drain may only be moving the webhook's pods.
+fail_if_webhook_stays_down() {
+  local webhook
+  (($2 >= 32)) && webhook=$(grep --only-matching --max-count 1 'failed calling webhook \\\?"[^"\]*' "$1") || return 0
+  fail "The admission webhook ${webhook##*\"} does not answer, so the API server refuses this write." \
+    "Bring it back, or delete its webhook configuration, and run \`pulumi up\` again." api
+}
+
 set_deadline() {
   DEADLINE=$((SECONDS + $1))
 }
@@ -68,6 +76,7 @@ wait_for() {
     reason=$last
     [[ ! -e $RUN/cause ]] || exit 1
     fail_if_machine_is_unfit "$RUN/attempt"
+    fail_if_webhook_stays_down "$RUN/attempt" "$tries"
     ((SECONDS < DEADLINE)) || fail "Time ran out while waiting for $what. $(tail -n 5 "$RUN/attempt")" "$next"
     tries=$((tries + 1))
     sleep $((tries < 8 ? 1 : tries < 20 ? 3 : 10))
@@ -90,6 +99,7 @@ supervise() {
   { mkdir -p "$LOG_DIR" && echo "kubewright $ACTION" >"$LOG"; } 2>/dev/null || LOG=$RUN/log
   step host "Starting" 3>/dev/null >>"$LOG"
   timeout --kill-after=5 "$limit" "$@" 3>&1 >>"$LOG" 2>&1 </dev/null || status=$?
+  if [[ -s $RUN/lost-pods ]]; then report_lost_pods || true; fi
   if ((status == 0)); then
     conclude Done
     echo "Done"

@@ -25,7 +25,7 @@ etcd_call() {
   local pki=$ROOT/etc/kubernetes/pki body=()
   (($# < 3)) || body=(--data-binary "$3")
   STATUS=000
-  http "$RUN/etcd" --http1.1 --connect-timeout 2 --max-time 10 --noproxy '*' --cacert "$pki/etcd/ca.crt" \
+  http "$RUN/etcd" --http1.1 --connect-timeout 2 --max-time "${ETCD_SECONDS:-10}" --noproxy '*' --cacert "$pki/etcd/ca.crt" \
     --cert "$pki/apiserver-etcd-client.crt" --key "$pki/apiserver-etcd-client.key" "${body[@]}" "https://$1:2379/$2" || return
   [[ $STATUS == 200 ]] && return
   echo "etcd at $1 answered HTTP $STATUS: $(head -c 300 "$RUN/etcd")"
@@ -49,14 +49,17 @@ peer_addresses() {
 }
 
 own_peer_url() {
-  echo "https://$(doc .self.address):2380"
+  doc '"https://\(.self.address):2380"'
 }
 
 # Sets PEERS for etcd_decision, and HEALTHY_PEER.
 observe_peers() {
-  local address result
+  local addresses address result
+  # Peers that cannot be asked are not silent.
+  PEERS=answering
+  addresses=$(peer_addresses) || return 0
   PEERS=silent
-  for address in $(peer_addresses); do
+  for address in $addresses; do
     result=0
     etcd_is_healthy "$address" || result=$?
     if ((result == 0)); then
@@ -68,16 +71,32 @@ observe_peers() {
   done
 }
 
-# How many restores this disk has followed.
+# How many restores this disk has followed. A file that cannot be read is an error, and not epoch 0.
 disk_epoch() {
-  cat "$ETCD_DISK/epoch" 2>/dev/null || echo 0
+  if [[ -e $ETCD_DISK/epoch ]]; then grep --line-regexp '[0-9]\+' "$ETCD_DISK/epoch"; else echo 0; fi
+}
+
+# A disk that is ahead has followed a restore of which the model says nothing.
+refuse_other_epoch() {
+  local own wanted restore
+  own=$(disk_epoch)
+  wanted=$(doc .epoch)
+  restore=$(doc '.restore // ""')
+  ((own <= wanted)) || fail "This master's data is of restoreEpoch $own, and the model says $wanted." \
+    "Set restoreEpoch to $((own + 1)), and name the snapshot to restore." snapshot
+  [[ -n $restore && $own == "$wanted" && -e $ETCD_DISK/restored-$own ]] || return 0
+  [[ $(<"$ETCD_DISK/restored-$own") == "$restore" ]] ||
+    fail "Epoch $own was restored from $(<"$ETCD_DISK/restored-$own"), so this would restore nothing." \
+      "Set restoreSnapshot back, or set restoreEpoch to $((own + 1))." snapshot
 }
 
 # Stops this member, and keeps what data it has beside its place.
 set_data_aside() {
+  doc .epoch >"$ETCD_DISK/epoch.new"
   stop_static_pod etcd
   if [[ -e $ETCD_DATA ]]; then mv "$ETCD_DATA" "$ETCD_DISK/data-until-$(date -u +%Y%m%dT%H%M%S.%NZ)"; fi
-  doc .epoch >"$ETCD_DISK/epoch"
+  sync --file-system "$ETCD_DISK"
+  mv "$ETCD_DISK/epoch.new" "$ETCD_DISK/epoch"
   sync --file-system "$ETCD_DISK"
 }
 
@@ -90,11 +109,14 @@ drop_stale_data() {
 
 # Data of an earlier epoch, or of a member that the cluster has removed, is no longer this cluster's.
 data_is_stale() {
+  local own wanted member
   [[ $(disk_state) == data ]] || return
-  (($(disk_epoch) < $(doc .epoch))) && return
-  etcd_is_healthy "$(doc .self.address)" && return 1
+  own=$(disk_epoch) && wanted=$(doc .epoch) || return
+  ((own < wanted)) && return
+  own=$(doc .self.address) || return
+  etcd_is_healthy "$own" && return 1
   observe_peers
-  [[ $PEERS == quorum ]] && list_members "$HEALTHY_PEER" && [[ -z $(own_member .ID) ]]
+  [[ $PEERS == quorum ]] && list_members "$HEALTHY_PEER" && member=$(own_member .ID) && [[ -z $member ]]
 }
 
 disk_state() {
@@ -104,7 +126,8 @@ disk_state() {
 # One try at deciding how this member starts. The decision is left in $RUN/decision.
 try_decide() {
   local disk slot marker=unknown
-  disk=$(disk_state) slot=$(doc .self.slot) PEERS=silent
+  disk=$(disk_state) PEERS=silent
+  slot=$(doc .self.slot) || return
   if [[ $disk == empty ]]; then observe_peers; fi
   if [[ $disk:$slot:$PEERS == empty:0:silent ]]; then marker=$(marker_state); fi
   etcd_decision "$disk" "$slot" "$PEERS" "$marker" >"$RUN/decision"
@@ -119,36 +142,37 @@ try_decide() {
 
 # list_members ADDRESS: leaves the array in $RUN/members.
 list_members() {
-  etcd_call "$1" v3/cluster/member/list '{"linearizable": true}' && jq .members "$RUN/etcd" >"$RUN/members"
+  etcd_call "$1" v3/cluster/member/list '{"linearizable": true}' && jq --exit-status .members "$RUN/etcd" >"$RUN/members"
 }
 
 # own_member FILTER: applies it to the listed member that has this slot's name or address.
 own_member() {
-  jq --raw-output --arg url "$(own_peer_url)" --arg name "$(doc .self.name)" \
-    "map(select(.name == \$name or (.peerURLs | index(\$url))))[0] // empty | $1" "$RUN/members"
+  jq --raw-output --slurpfile node "$BUNDLE/node.json" "\$node[0].self as \$self
+    | map(select(.name == \$self.name or (.peerURLs | index(\"https://\\(\$self.address):2380\"))))[0] // empty | $1" "$RUN/members"
 }
 
 # Leaves the member list that etcd must start with in $STATE/initial-cluster.
 try_add_learner() {
-  local stale
+  local stale member url name
   observe_peers
   [[ $PEERS == quorum ]] || return
   list_members "$HEALTHY_PEER" || return
   # A learner that never started has no name yet, and is taken up as it is.
-  stale=$(own_member 'select((.isLearner and (.name // "") == "") | not).ID')
+  stale=$(own_member 'select((.isLearner and (.name // "") == "") | not).ID') && member=$(own_member .ID) || return
+  url=$(own_peer_url) && name=$(doc .self.name) || return
   if [[ -n $stale ]]; then
     echo "Removing member $stale, whose data is lost"
     etcd_call "$HEALTHY_PEER" v3/cluster/member/remove "{\"ID\": \"$stale\"}" || return
   fi
-  if [[ -n $stale || -z $(own_member .ID) ]]; then
-    etcd_call "$HEALTHY_PEER" v3/cluster/member/add "{\"peerURLs\": [\"$(own_peer_url)\"], \"isLearner\": true}" || {
+  if [[ -n $stale || -z $member ]]; then
+    etcd_call "$HEALTHY_PEER" v3/cluster/member/add "{\"peerURLs\": [\"$url\"], \"isLearner\": true}" || {
       # Before 3.6.11, etcd adds a member only while every voter is connected. This names the one that is not.
       members_are_healthy "$HEALTHY_PEER"
       return 1
     }
-    jq .members "$RUN/etcd" >"$RUN/members"
+    jq .members "$RUN/etcd" >"$RUN/members" || return
   fi
-  jq --raw-output --arg url "$(own_peer_url)" --arg name "$(doc .self.name)" \
+  jq --raw-output --arg url "$url" --arg name "$name" \
     'map("\(if .peerURLs[0] == $url then $name else .name end)=\(.peerURLs[0])") | join(",")' \
     "$RUN/members" >"$STATE/initial-cluster"
 }
@@ -220,7 +244,8 @@ members_are_healthy() {
   done
 }
 
-# Neither heals, and either would leave a master that serves while it is cut off from the others.
+# Fails if etcd knows this member by another address, or if a peer is in another cluster. Neither heals by itself, and
+# either would leave a master that serves while it is cut off from the others.
 refuse_peer_mismatch() {
   local own listed address
   etcd_call "$(doc .self.address)" v3/cluster/member/list '{}' >/dev/null 2>&1 || return 0

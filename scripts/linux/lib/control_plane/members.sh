@@ -27,26 +27,29 @@ try_delete_vm() {
 }
 
 try_delete_surplus_nodes() {
-  kube get nodes --selector node-role.kubernetes.io/control-plane --output json |
-    jq --raw-output --slurpfile node "$BUNDLE/node.json" '.items[].metadata.name | select(IN($node[0].masters[].name) | not)' |
-    xargs --no-run-if-empty kubectl delete node
+  kube get nodes --selector node-role.kubernetes.io/control-plane --output json >"$RUN/node-list" &&
+    jq --raw-output --slurpfile node "$BUNDLE/node.json" '.items[].metadata.name | select(IN($node[0].masters[].name) | not)' \
+      "$RUN/node-list" >"$RUN/surplus-nodes" && xargs --no-run-if-empty kubectl delete node <"$RUN/surplus-nodes"
 }
 
 remove_surplus_masters() {
-  local member members=()
+  local member members=() id name address
   step etcd_membership "Looking for masters to remove"
   wait_for "etcd" "Start any master that is stopped." try_list_surplus
+  jq --raw-output '.[] | "\(.ID) \(.address) \(.name // "" | if . == "" then "unstarted" else . end)"' "$RUN/surplus" >"$RUN/leaving"
   # The dead go first, since the others' votes are needed to remove them.
-  while read -r member; do
-    if etcd_is_healthy "$(field "$member" .address)"; then members+=("$member"); else members=("$member" "${members[@]}"); fi
-  done < <(jq --compact-output '.[]' "$RUN/surplus")
+  while read -r id address name; do
+    if etcd_is_healthy "$address"; then members+=("$id $name"); else members=("$id $name" "${members[@]}"); fi
+  done <"$RUN/leaving"
   for member in "${members[@]}"; do
-    step drain "Draining $(field "$member" .name)"
-    wait_for "pods to leave" "Let these pods be evicted." try_drain_master "$(field "$member" '.name // "unstarted"')"
-    step etcd_membership "Removing $(field "$member" .name) from etcd"
-    wait_for "etcd" "Start any master that is stopped." try_remove_member "$(field "$member" .ID)"
+    id=${member% *} name=${member#* }
+    step drain "Draining $name"
+    name_unmanaged_pods "$name"
+    wait_for "pods to leave" "Let these pods be evicted." try_drain_master "$name"
+    step etcd_membership "Removing $name from etcd"
+    wait_for "etcd" "Start any master that is stopped." try_remove_member "$id"
     # Pulumi deletes it too, but until then its API server would stand in the load balancer.
-    wait_for "Azure" "$AZURE_ADVICE" try_delete_vm "$(field "$member" '.name // "unstarted"')"
+    wait_for "Azure" "$AZURE_ADVICE" try_delete_vm "$name"
   done
   wait_for "the API server" "Read the log below." try_delete_surplus_nodes
 }

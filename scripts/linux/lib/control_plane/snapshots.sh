@@ -62,7 +62,8 @@ try_delete_snapshot() {
 
 # take_snapshot KIND ADDRESS
 take_snapshot() {
-  local name old
+  local name old keep
+  keep=$(doc .backup.keep)
   name=$(date -u +%Y%m%dT%H%M%SZ)-$1.db.gz
   step snapshot "Taking the snapshot $name"
   rm -rf "$SNAPSHOTS" && mkdir "$SNAPSHOTS"
@@ -71,7 +72,7 @@ take_snapshot() {
   wait_for "blob storage" "$AZURE_ADVICE" try_upload_snapshot "$name"
   rm -rf "$SNAPSHOTS"
   wait_for "blob storage" "$AZURE_ADVICE" try_list_snapshots
-  for old in $(grep -- "-$1.db" "$RUN/snapshots" | head -n "-$(doc .backup.keep)"); do
+  for old in $(grep -- "-$1.db" "$RUN/snapshots" | head -n "-$keep"); do
     wait_for "blob storage" "$AZURE_ADVICE" try_delete_snapshot "$old"
   done
 }
@@ -81,6 +82,13 @@ snapshot_is_due() {
   local newest
   newest=$(grep -- -scheduled.db "$RUN/snapshots" | tail -n 1)
   [[ ${newest%%-*} < $(date -u --date "$(doc .backup.minutes) minutes ago" +%Y%m%dT%H%M%SZ) ]]
+}
+
+# back_up ADDRESS: takes a snapshot if one is due.
+back_up() {
+  [[ $(doc .backup.minutes) != 0 ]] || return 0
+  wait_for "blob storage" "$AZURE_ADVICE" try_list_snapshots
+  if snapshot_is_due; then take_snapshot scheduled "$1"; fi
 }
 
 try_download_snapshot() {
@@ -112,6 +120,7 @@ restore_data() {
   etcd_utility snapshot restore snapshot.db --data-dir restored --name "$name" --initial-cluster "$name=$peer_url" \
     --initial-advertise-peer-urls "$peer_url" --initial-cluster-token "epoch-$(doc .epoch)" \
     --bump-revision 1000000000 --mark-compacted
+  doc .restore >"$ETCD_DISK/restored-$(doc .epoch)"
   adopt_data "$SNAPSHOTS/restored"
   rm -rf "$SNAPSHOTS"
 }

@@ -65,7 +65,10 @@ try_rewrite_secrets() {
 
 # On the last master, when every API server encrypts with the same key. The next update may then drop the others.
 rewrite_secrets() {
-  doc '.self.slot == (.masters | length) - 1 and (.encryption.keys | length) > 1' >/dev/null || return 0
+  local next keys
+  next=$(next_master)
+  keys=$(doc '.encryption.keys | length')
+  [[ -z $next ]] && ((keys > 1)) || return 0
   step control_plane "Encrypting every Secret with the current key"
   wait_for "the Secrets" "Run \`pulumi up\` again, which goes on where this stopped." try_rewrite_secrets
 }

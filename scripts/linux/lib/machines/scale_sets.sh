@@ -16,20 +16,22 @@ list_instances() {
     arm_list "$(scale_set_url "$1/virtualMachines")&\$expand=instanceView" "$RUN/instance-list"
   else
     arm_list "$(compute_url virtualMachines)" "$RUN/vms" &&
-      jq --arg tag "$(doc .poolTag)" 'map(select(.tags[$tag]))' "$RUN/vms" >"$RUN/instance-list"
+      jq --slurpfile node "$BUNDLE/node.json" 'map(select(.tags[$node[0].poolTag]))' "$RUN/vms" >"$RUN/instance-list"
   fi
 }
 
-# observe_instances SET: leaves [{id, uid, node, fault, retiring, failure, evicted, deleting}] in $RUN/instances, the ones
+# observe_instances SET: leaves [{id, uid, node, fault, retiring, failure, stopped, deleting}] in $RUN/instances, the ones
 # most worth keeping first.
 observe_instances() {
   list_instances "$1" && add_windows_failures && observe_nodes || return
   jq --slurpfile nodes "$RUN/nodes" '
-    map((.properties.osProfile.computerName | ascii_downcase) as $node | $nodes[0][$node] as $seen | {
+    map((.properties.osProfile.computerName | ascii_downcase) as $node | $nodes[0][$node] as $seen
+    | any(.properties.instanceView.statuses[]?; .code | IN("PowerState/deallocated", "PowerState/stopped")) as $stopped | {
       id: (.instanceId // .name), uid: .properties.vmId, node: $node,
       fault: (if $seen.fault == "" and .properties.provisioningState == "Creating" then "is still being set up"
+        elif $seen and $stopped then "is stopped"
         else $seen.fault // "has not joined" end), retiring: ($seen.retiring // false),
-      evicted: any(.properties.instanceView.statuses[]?; .code == "PowerState/deallocated"),
+      $stopped,
       deleting: (.properties.provisioningState == "Deleting"),
       failure: (first(.properties.instanceView | (.extensions[]?.statuses[]?, .statuses[]?)
         | select(.code | test("^ProvisioningState/failed"; "i")) | .message // .code) // null)
@@ -54,11 +56,18 @@ pool_has_usable() {
   return 1
 }
 
-# A Spot VM that was evicted and kept still counts towards the capacity, so nothing else would bring it back.
-try_start_evicted() {
+# A stopped instance, or a Spot VM that was evicted and kept, still counts towards the capacity.
+try_start_stopped() {
   local instances
-  instances=$(jq --compact-output 'map(select(.evicted).id)' "$RUN/chosen")
+  instances=$(jq --compact-output 'map(select(.stopped).id)' "$RUN/chosen") || return
   [[ $instances == '[]' ]] || arm POST "$(scale_set_url "$1/start")" "{\"instanceIds\": $instances}"
+}
+
+# A list of single VMs does not say which of them run.
+try_start_vm() {
+  arm GET "$(compute_url "virtualMachines/$1")&\$expand=instanceView" || return
+  jq --exit-status 'all(.properties.instanceView.statuses[]?; .code | IN("PowerState/deallocated", "PowerState/stopped") | not)' \
+    "$RUN/arm" >/dev/null || arm POST "$(compute_url "virtualMachines/$1/start")" ''
 }
 
 report_failed_instances() {
@@ -95,22 +104,27 @@ try_uncordon_kept() {
     --patch '{"metadata": {"labels": {"kubewright.io/retiring": null}}, "spec": {"unschedulable": null}}'
 }
 
+# The pods of a node that is down never finish ending, so they are not waited for once their grace has passed.
 try_drain() {
-  chosen_nodes "$1" | xargs --no-run-if-empty --max-args 1 --max-procs "$DRAIN_BATCH" kubectl drain --ignore-daemonsets \
-    --delete-emptydir-data --force --skip-wait-for-delete-timeout 600 --timeout 20s >"$RUN/drain" 2>&1 && return
+  local patience
+  patience=$(jq "if any(.[$1][]; .fault | test(\"^is (stopped|not Ready)\")) then 1 else 600 end" "$RUN/chosen") || return
+  chosen_nodes "$1" >"$RUN/draining" || return
+  xargs --no-run-if-empty --max-args 1 --max-procs "$DRAIN_BATCH" kubectl drain --ignore-daemonsets --delete-emptydir-data \
+    --force --skip-wait-for-delete-timeout "$patience" --timeout 20s <"$RUN/draining" >"$RUN/drain" 2>&1 && return
   grep 'disruption budget' "$RUN/drain" | sort --unique | head -n 5 | grep . || tail -n 3 "$RUN/drain"
   return 1
 }
 
 # try_delete_instances SET SLICE
 try_delete_instances() {
-  local name
+  local names name body
   if [[ $1 != "$SINGLE_VMS" ]]; then
-    arm POST "$(scale_set_url "$1/delete")" "$(jq --compact-output "{instanceIds: .[$2] | map(.id)}" "$RUN/chosen")"
+    body=$(jq --compact-output "{instanceIds: .[$2] | map(.id)}" "$RUN/chosen") && arm POST "$(scale_set_url "$1/delete")" "$body"
     return
   fi
   # Pulumi deletes these VMs too, but only later, and until then their nodes would linger.
-  for name in $(jq --raw-output ".[$2][].id" "$RUN/chosen"); do
+  names=$(jq --raw-output ".[$2][].id" "$RUN/chosen") || return
+  for name in $names; do
     arm DELETE "$(compute_url "virtualMachines/$name")" || [[ $STATUS == 404 ]] || return
   done
 }
@@ -128,10 +142,14 @@ try_delete_nodes() {
 # remove_chosen SET: drains the instances in $RUN/chosen, and deletes exactly those. Lowering the capacity would
 # let Azure pick.
 remove_chosen() {
-  local count start batch
+  local count start batch nodes
   count=$(jq length "$RUN/chosen")
   ((count > 0)) || return 0
   wait_for "the API server" "Read the log below." try_cordon_chosen
+  chosen_nodes >"$RUN/leaving"
+  mapfile -t nodes <"$RUN/leaving"
+  step drain "Looking for pods without a controller on $1"
+  name_unmanaged_pods "${nodes[@]}"
   for ((start = 0; start < count; start += DRAIN_BATCH)); do
     batch=$start:$((start + DRAIN_BATCH))
     step drain "Draining $1 ($start of $count done)"

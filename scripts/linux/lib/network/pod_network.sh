@@ -33,6 +33,7 @@ free_pod_addresses() {
   # Deleting the addresses alone would last only until networkd next configures the link.
   for file in "$ROOT"/etc/netplan/50-cloud-init.yaml "$ROOT"/etc/systemd/network/10-cloud-init-*.network; do
     if [[ -e $file ]] && grep --quiet --fixed-strings --file "$RUN/pod-addresses" "$file"; then
+      # shellcheck disable=SC2094  # write_file renames a draft over it.
       without_static_addresses <"$file" | write_file "${file#"$ROOT"}" "$(stat --format %a "$file")"
       rm -f "$STATE/pod-addresses.freed"
     fi

@@ -1,0 +1,91 @@
+"""What a Pulumi program may call by itself, with the provider's token: Key Vault, and Resource Manager's lists.
+
+The program runs outside the seal. It reaches them through a proxy on loopback, as it would from behind a company's, and
+the proxy leads nowhere else.
+"""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
+
+from .. import cloud
+from ..azure.errors import AzureError
+from ..control import Client
+from ..folder import LabFolder
+from ..seeds.vault_secrets import answer_vault, has_secrets
+from .identity.certificates import server_context
+
+# Set for the plugin, which says at once that a secret must first be stored.
+HAS_SECRETS = "KUBEWRIGHT_LAB_HAS_SECRETS"
+# The first page is small, so that a caller that ignores nextLink is found out.
+_FIRST_PAGE, _PAGE = 2, 100
+
+
+@contextmanager
+def deployer_proxy(folder: LabFolder) -> Iterator[dict[str, str]]:
+    """Yields the environment that sends a program there."""
+
+    class Endpoint(_Quiet):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def do_GET(self) -> None:
+            answer = _answer_list if self.headers.get("Host") == cloud.RESOURCE_MANAGER_HOST else answer_vault
+            status, body = answer(folder, self.headers, urlsplit(self.path))
+            self.send_response_only(status)
+            if status == 401:
+                authority, resource = f"https://{cloud.LOGIN_HOST}/{cloud.TENANT}", f"https://{cloud.VAULT_SUFFIX}"
+                self.send_header("WWW-Authenticate", f'Bearer authorization="{authority}", resource="{resource}"')
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(text := json.dumps(body).encode())))
+            self.end_headers()
+            self.wfile.write(text)
+
+    class Tunnel(_Quiet):
+        def do_CONNECT(self) -> None:
+            is_own = self.path == f"{cloud.RESOURCE_MANAGER_HOST}:443" or self.path.endswith(
+                f".{cloud.VAULT_SUFFIX}:443"
+            )
+            self.send_response_only(200 if is_own else 403)
+            self.end_headers()
+            if is_own:
+                with suppress(OSError), server_context(folder.root).wrap_socket(self.request, True) as inner:
+                    Endpoint(inner, self.client_address, self.server)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Tunnel) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        settings = {"https_proxy": f"http://127.0.0.1:{server.server_port}", "no_proxy": "127.0.0.1,localhost"}
+        try:
+            yield (
+                settings
+                | {name.upper(): value for name, value in settings.items()}
+                | {HAS_SECRETS: "true" * has_secrets(folder)}
+            )
+        finally:
+            server.shutdown()
+
+
+class _Quiet(BaseHTTPRequestHandler):
+    def log_message(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+
+def _answer_list(folder: LabFolder, headers: Message, target: SplitResult) -> tuple[int, object]:
+    query = dict(parse_qsl(target.query))
+    if headers.get("Authorization") != f"Bearer deployer-for-{cloud.RESOURCE_MANAGER_AUDIENCE.rstrip('/')}":
+        return 401, {"error": {"code": "InvalidAuthenticationToken"}}
+    if "api-version" not in query:
+        return 400, {"error": {"code": "MissingApiVersionParameter"}}
+    start = int(query.get("$skiptoken", 0))
+    end = start + (_PAGE if start else _FIRST_PAGE)
+    try:
+        items, has_more = Client(folder).call("list", target.path, query.get("$expand") == "instanceView", start, end)
+    except AzureError as error:
+        return error.status, {"error": {"code": error.code, "message": error.message}}
+    following = f"https://{cloud.RESOURCE_MANAGER_HOST}{target.path}?{urlencode({**query, '$skiptoken': end})}"
+    return 200, {"value": items, **({"nextLink": following} if has_more else {})}
