@@ -13,7 +13,8 @@ def definitions(body: list[ast.stmt], owner: str = "") -> Iterator[str]:
     for node in body:
         match node:
             case ast.FunctionDef(name=name, args=arguments) if not name.startswith("_") or name == "__init__":
-                parameters = [each.arg for each in (*arguments.args, *arguments.kwonlyargs)]
+                parameters = [each.arg for each in arguments.args]
+                parameters += ["*"] * bool(arguments.kwonlyargs) + [each.arg for each in arguments.kwonlyargs]
                 yield " ".join([owner + name, *(each for each in parameters if each not in ("self", "cls"))])
             case ast.ClassDef(name=name) if not name.startswith("_"):
                 yield owner + name

@@ -40,7 +40,11 @@ def test_every_name_of_the_release_is_there_with_its_parameters(module):
             wanted = [renamed.get(each, each) for each in parameters]
             kept = [each for each in now if each.name in wanted]
             if not any(each.startswith("_") for each in parameters):
-                assert [each.name for each in kept] == wanted, path
+                positional = wanted[: wanted.index("*")] if "*" in wanted else wanted
+                assert [each.name for each in now if each.kind != each.KEYWORD_ONLY][: len(positional)] == positional, (
+                    path
+                )
+                assert {each.name for each in kept} == set(wanted) - {"*"}, path
                 added = [each for each in now if each not in kept and "VAR" not in each.kind.name]
                 assert all(each.default is not each.empty for each in added), path
 

@@ -48,6 +48,7 @@ in_etcd() {
 
 @test "no Secret is rewritten while a later master may still use the old key" {
   in_etcd key0
+  KUBEWRIGHT_NEXT=0 rewrite_secrets
   edit_document '.self.slot = 0'
   rewrite_secrets
   [[ $(calls_to kubectl) == 0 ]]

@@ -21,6 +21,6 @@ def test_bats_file_passes(file, cannot_run):
 def test_no_two_libraries_define_the_same_name():
     """They are all sourced into one shell."""
     folder = Path(__file__).parents[2] / "scripts/linux"
-    text = "".join(path.read_text() for part in ("lib", "actions") for path in (folder / part).glob("*.sh"))
+    text = "".join(path.read_text() for part in ("lib", "actions") for path in (folder / part).rglob("*.sh"))
     names = Counter(re.findall(r"^(\w+)(?:\(\) \{|=)", text, re.MULTILINE))
     assert len(names) > 100 and [name for name, count in names.items() if count > 1] == []

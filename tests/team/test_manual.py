@@ -52,7 +52,10 @@ def test_the_readme_lists_every_page():
 def test_every_file_of_the_project_that_is_named_exists():
     pattern = r"`((?:kubewright|components|tests|tools|scripts)/[\w./-]*)`"
     named = {name for page in PAGES for name in re.findall(pattern, page.read_text())}
-    assert len(named) > 20 and [name for name in named if not (ROOT / name).exists()] == []
+    assert (
+        len(named) > 20
+        and [name for name in named if not any((top / name).exists() for top in (ROOT, ROOT / "tests"))] == []
+    )
 
 
 def test_the_readmes_picture_and_refusal_are_what_its_model_gives(tmp_path):

@@ -197,7 +197,7 @@ def _shortfall(plan: Plan, observed: Observed) -> dict[str, int]:
 
 
 def _for_shortfall(retire: StepTarget, shortfall: Mapping[str, int]) -> StepTarget:
-    """Runs `retire` for missing instances, unless its last run met the same shortfall without reporting that it was done."""
+    """Runs `retire` for missing instances, unless its last run met the same shortfall and never reported Done."""
     last, now = retire.last, digest(shortfall)[:16]
     met = last.parameters.get(_SHORTFALL, now) if last else now
     if last and shortfall and (met != now or "Done" in last.output.split() or _SHORTFALL not in last.parameters):

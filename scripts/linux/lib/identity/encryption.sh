@@ -65,10 +65,12 @@ try_rewrite_secrets() {
 
 # On the last master, when every API server encrypts with the same key. The next update may then drop the others.
 rewrite_secrets() {
-  local next keys
-  next=$(next_master)
-  keys=$(doc '.encryption.keys | length')
-  [[ -z $next ]] && ((keys > 1)) || return 0
+  local is_due
+  # By the master that changes last. Only the update knows which, so a run that resumes by itself takes the last slot.
+  # shellcheck disable=SC2016
+  is_due=$(doc --arg next "${KUBEWRIGHT_NEXT:-}" '(.encryption.keys | length) > 1
+    and ($next == "none" or ($next == "" and .self.slot == (.masters | length) - 1)) | tostring')
+  [[ $is_due == true ]] || return 0
   step control_plane "Encrypting every Secret with the current key"
   wait_for "the Secrets" "Run \`pulumi up\` again, which goes on where this stopped." try_rewrite_secrets
 }
