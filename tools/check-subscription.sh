@@ -109,7 +109,7 @@ check_master_failure() {
   with_failing_script masterProfile fails_twice
 }
 
-# A Run Command that has failed stays on its VM. Here the first master holds one while another runs on it.
+# A Run Command whose script has failed stays on its VM. Here the first master holds one while another runs on it.
 check_failed_step() {
   local name pool
   name=$(output '.poolSets | keys[0]') pool=$(place agentPoolProfiles "$name")
