@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from kubewright.cli.markdown import table
 from kubewright.lab.seal import why_machines_cannot_boot
@@ -11,6 +12,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Hypothesis also draws constants from whichever modules are loaded, so a seed's examples would depend on the other tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_addoption(parser):

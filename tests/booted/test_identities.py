@@ -94,8 +94,10 @@ def test_a_key_that_a_failed_update_has_used_is_not_taken_away(lab):
     lab.run("fault", "failed-script", "admit")
     lab.up({"K.encryptSecretsWith": None}, ok=False)
     lab.run("fault", "lift")
-    assert "Some Secrets are encrypted with keyvault-standard" in lab.up(dict.fromkeys(on.KMS), ok=False).text
-    assert keys_in_use(lab) == {"kms:v2:keyvault-standard"}
+    since = len(lab.journal())
+    assert "Secrets are encrypted with the key that this" in lab.up(dict.fromkeys(on.KMS), ok=False).text
+    assert lab.writes(since) == [] and keys_in_use(lab) == {"kms:v2:keyvault-standard"}
+    lab.up(on.KMS)
 
 
 def test_a_wrong_secret_fails_the_update_and_the_right_one_stays(lab):

@@ -124,7 +124,7 @@ def test_deletion_protection_stops_a_destroy_before_any_machine_and_a_new_genera
     assert {group["name"].partition("-")[0] for group in lab.resources("resourceGroups")} == {"renamed"}
 
 
-@pytest.mark.parametrize("failing", [1, 3, 4], ids=GATED_ROLL.__getitem__)
+@pytest.mark.parametrize("failing", [1, 4, pytest.param(3, marks=pytest.mark.long)], ids=GATED_ROLL.__getitem__)
 def test_a_failed_step_holds_its_gate_with_and_without_refresh(lab, failing):
     (old,) = (item["name"] for item in lab.resources("virtualMachineScaleSets"))
     step = GATED_ROLL[failing]
@@ -181,7 +181,9 @@ def test_what_a_running_cluster_cannot_survive_is_refused_before_any_write(lab):
     assert lab.writes(lab.since) == []
 
 
-@pytest.mark.parametrize(("path", "value"), [("M.dnsPrefix", "renamed"), ("location", "northeurope")])
+@pytest.mark.parametrize(
+    ("path", "value"), [("M.dnsPrefix", "renamed"), pytest.param("location", "northeurope", marks=pytest.mark.long)]
+)
 def test_a_change_that_would_delete_the_cluster_is_refused_before_any_write(lab, path, value):
     words = f"{path.removeprefix('M.')}: This is "
     lab.assert_fails_every_time({path: value}, words)

@@ -175,7 +175,7 @@ def agents_are_not_counted(monkeypatch):
         (rescue_is_let_go, "already existing rescue"),
         (votes_are_not_counted, "which the quorum needed"),
         (attempts_are_forgotten, "an epoch that a disk has left behind"),
-        (only_the_record_is_known, "another range"),
+        (only_the_record_is_known, "another range|still serves the data"),
         (agents_are_not_counted, r"\(2, 0\)"),
     ],
 )
@@ -185,3 +185,20 @@ def test_the_search_finds_each_fault_when_its_fix_is_taken_out(monkeypatch, take
     monkeypatch.setattr(Sequences, "teardown", lambda self: None)
     with pytest.raises((AssertionError, FailedError), match=finding):
         search(6000, phases=[Phase.generate], report_multiple_bugs=False)
+
+
+def test_an_unfinished_restore_that_loses_a_master_is_finished_with_another_edit():
+    sequence = Sequences()
+    sequence.up(FIRST)
+    sequence.edit({"P.backupProfile": {"restoreEpoch": 1, "restoreSnapshot": "latest"}}, ("2/converge", True))
+    sequence.lose_a_master(2, "delete")
+    sequence.up(sequence.model | {"K.apiServerConfig": {"--v": "3"}})
+    assert sequence.world.healthy() == {0, 1, 2}
+
+
+def test_a_restore_that_began_before_any_master_converged_cannot_be_given_a_lower_epoch():
+    sequence, failure = Sequences(), ("0/converge", False)
+    sequence.first_update(failure)
+    sequence.edit({"P.backupProfile": {"restoreEpoch": 2, "restoreSnapshot": "latest"}}, failure)
+    with pytest.raises(RefusedError, match="epoch 2 has begun"):
+        sequence.up(FIRST | {"P.backupProfile": {"restoreEpoch": 1, "restoreSnapshot": "latest"}})

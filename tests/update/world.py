@@ -206,7 +206,7 @@ class World:
 
     def gate(self, restarting, serving=True):
         masters = len(self.plan.masters.slots)
-        excused = {*self.plan.operations.repair, *range(masters, 5), *self.side_by_side}
+        excused = {*self.plan.operations.repair, *range(masters if serving else 0, 5), *self.side_by_side}
         healthy = self.healthy()
         if not healthy or not restart_is_safe(
             self.members, healthy, set(restarting), excused, masters if serving else 1

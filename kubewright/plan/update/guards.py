@@ -44,8 +44,10 @@ def check_update(plan: Plan, observed: Observed, update: Update, problems: Probl
     check_disk_size(max(sizes, default=0), plan.masters.etcd_disk_size_gb, problems)
     smallest = min(sizes, default=plan.masters.etcd_disk_size_gb)
     check_master_sizes({"etcdDiskSizeGB": smallest}, plan, observed.running_sizes, problems)
-    if observed.record or _running_version(observed):
-        for attempt in unfinished_attempts(observed):
+    for attempt in unfinished_attempts(observed):
+        # A restore marks the disks before any master has converged.
+        _check_epoch(attempt["epoch"], plan, problems)
+        if observed.record or _running_version(observed):
             _check_attempt(attempt, plan, observed, problems)
 
 
@@ -67,13 +69,16 @@ def _running_version(observed: Observed) -> str | None:
     return max(filter(None, versions), key=as_numbers, default=None)
 
 
+def _check_epoch(begun: int, plan: Plan, problems: Problems) -> None:
+    if plan.operations.epoch < begun:
+        cause = f"A restore as epoch {begun} has begun, and the masters may have dropped their earlier data."
+        fix = f"Finish it with restoreEpoch {begun}, or restore another snapshot with a higher one."
+        problems.error((*_BACKUP, "restoreEpoch"), cause, fix, plan.operations.epoch)
+
+
 def _check_attempt(attempt: Mapping[str, Any], plan: Plan, observed: Observed, problems: Problems) -> None:
     """Any master may have been brought to an attempt that did not finish."""
     operations = plan.operations
-    if operations.epoch < attempt["epoch"]:
-        cause = f"A restore as epoch {attempt['epoch']} has begun, and the masters may have dropped their earlier data."
-        fix = f"Finish it with restoreEpoch {attempt['epoch']}, or restore another snapshot with a higher one."
-        problems.error((*_BACKUP, "restoreEpoch"), cause, fix, operations.epoch)
     if abs(operations.authority_step - attempt["authorityStep"]) > 1:
         cause = f"An update to {describe_stage(attempt['authorityStep'])} did not finish, so some masters may be there."
         problems.error(

@@ -22,19 +22,20 @@ restart_verdict() {
 # restart_is_safe ADDRESS [RESTARTING-ADDRESS...]: as the member at ADDRESS knows the cluster. A member that the
 # document exempts, or that it no longer has, need not be healthy, but then has no vote to count on either.
 restart_is_safe() {
-  local addresses address healthy=() planned verdict
+  local addresses address healthy=() planned verdict serving=${KUBEWRIGHT_SERVING:-true}
   list_members "$1" || return
   addresses=$(jq --raw-output '.[].peerURLs[0] | capture("//(?<a>.*):").a' "$RUN/members") || return
   for address in $addresses; do
     if etcd_is_healthy "$address" >/dev/null 2>&1; then healthy+=("$address"); fi
   done
   planned=$(doc '.masters | length') || return
-  # A cluster that is still being formed has no quorum to keep.
-  [[ ${KUBEWRIGHT_SERVING:-true} == true ]] || planned=1
-  jq --exit-status --slurpfile node "$BUNDLE/node.json" --arg healthy "${healthy[*]}" '$node[0] as $node
+  # A cluster that is still being formed has no quorum to keep. Its masters go in order, so one that is down must not
+  # hold up those before it.
+  [[ $serving == true ]] || planned=1
+  jq --exit-status --slurpfile node "$BUNDLE/node.json" --arg healthy "${healthy[*]}" --arg serving "$serving" '$node[0] as $node
     | select(length > 0) | map((.peerURLs[0] | capture("//(?<a>.*):").a) as $address | {
       $address, isLearner, isHealthy: ($address | IN($healthy | split(" ")[])), restarts: ($address | IN($ARGS.positional[])),
-      isExcused: (($address | IN($node.exempt[])) or ($address | IN($node.masters[].address) | not))
+      isExcused: ($serving != "true" or ($address | IN($node.exempt[])) or ($address | IN($node.masters[].address) | not))
     })' "$RUN/members" --args "${@:2}" >"$RUN/voters" || return
   verdict=$(restart_verdict "$planned" <"$RUN/voters") || return
   [[ -z $verdict ]] || { echo "$verdict" && return 1; }
