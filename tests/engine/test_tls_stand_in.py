@@ -94,5 +94,8 @@ def test_certificates_have_the_same_names_uses_and_lifetime(real):
 def test_keys_have_the_same_form_and_size(real, name):
     ours, theirs = snake(tls.private_key(KEYS[name])[1]), real["tls_private_key", name]
     assert len(ours["public_key_pem"]) == len(theirs["public_key_pem"])
+    line, their_line = ours.pop("public_key_openssh"), theirs["public_key_openssh"]
+    # The first 32 characters are the algorithm and the exponent.
+    assert (line[:32], len(line), line[-1:]) == (their_line[:32], len(their_line), their_line[-1:])
     for form, pem in ours.items():
         assert pem.splitlines()[0] == theirs[form.replace("pkcs_8", "pkcs8")].splitlines()[0]

@@ -22,6 +22,7 @@ def test_the_module_is_current():
 
 
 @pytest.mark.engine  # For its time.
-def test_mypy_refuses_a_misspelt_key_and_an_output_for_a_count():
-    result = subprocess.run([sys.executable, "-m", "mypy", "-c", MISTAKES], cwd=ROOT, capture_output=True, text=True)
+def test_mypy_refuses_a_misspelt_key_and_an_output_for_a_count(tmp_path):
+    (program := tmp_path / "mistakes.py").write_text(MISTAKES)
+    result = subprocess.run([sys.executable, "-m", "mypy", program], cwd=ROOT, capture_output=True, text=True)
     assert [line.split(":")[1] for line in result.stdout.splitlines() if ": error:" in line] == ["5", "6"], result

@@ -47,10 +47,14 @@ def private_key(inputs: Properties) -> tuple[str, Properties]:
     private = {
         name: key.private_bytes(_PEM, form, serialization.NoEncryption()).decode() for name, form in forms.items()
     }
-    ssh = key.public_key().public_bytes(serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH)
+    ssh = ""
+    # SSH has no name for P224, so the provider leaves the value empty.
+    if key.key_size != ec.SECP224R1.key_size:
+        form = (serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH)
+        ssh = key.public_key().public_bytes(*form).decode() + "\n"
     return hashlib.sha1(public).hexdigest(), private | {
         "publicKeyPem": public.decode(),
-        "publicKeyOpenssh": f"{ssh.decode()}\n",
+        "publicKeyOpenssh": ssh,
     }
 
 
