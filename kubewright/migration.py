@@ -22,7 +22,7 @@ class Migration:
     remaining: list[Problem]
 
 
-def migrate_file(path: Path, wanted: str | None) -> Migration:
+def migrate_file(path: Path, wanted: str | None, *, keep_certificates: bool = False) -> Migration:
     """Raises ModelError if a part of the file would be lost, as a misspelt or doubled key would be."""
     reading = Problems()
     data = read_data(ModelSource(path), reading)
@@ -32,7 +32,7 @@ def migrate_file(path: Path, wanted: str | None) -> Migration:
         reading.error((), cause, f"Use one of {', '.join(catalog()['kubernetes'])}.")
     reading.raise_errors()
     changes = Problems(reading.positions)
-    model = migrate(data, version, changes)
+    model = migrate(data, version, changes, keep_certificates=keep_certificates)
     try:
         review(ModelSource(overlay=model), OFFLINE_LOCATION)
     except ModelError as error:

@@ -9,6 +9,7 @@ import typer
 
 from kubewright.model.problems import ModelError
 
+from . import sources
 from .messages import as_record, print_problems
 from .subnets import Subnets, parse_subnets
 
@@ -18,15 +19,21 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON or YAML API model.")]
+KeepCertificates = Annotated[
+    bool, typer.Option("--keep-certificates", help="Keep the CA of a model that aks-engine generated.")
+]
 
 
 @app.command()
 def check(
-    model: Model, subnets: Subnets = None, as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False
+    model: sources.Model = None,
+    subnets: Subnets = None,
+    as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False,
+    stack: sources.Stack = None,
 ) -> None:
     """Report every error and warning in a model."""
     try:
-        problems = _review(model, subnets).warnings
+        problems = _review(model, subnets, stack).warnings
     except ModelError as error:
         problems = error.problems
     errors = sum(problem.severity == "error" for problem in problems)
@@ -45,11 +52,12 @@ def migrate(
         str | None,
         typer.Option(metavar="V", help="A release or an exact version. The newest, for an old model, if unset."),
     ] = None,
+    keep_certificates: KeepCertificates = False,
 ) -> None:
     """Print today's form of an old model as JSON, and list each change on standard error."""
     from kubewright.migration import migrate_file
 
-    result = migrate_file(model, kubernetes_version)
+    result = migrate_file(model, kubernetes_version, keep_certificates=keep_certificates)
     print(json.dumps(result.model, indent=2))
     for change in result.changes:
         print(f"changed: {change}", file=sys.stderr)
@@ -58,11 +66,17 @@ def migrate(
 
 
 @app.command()
-def render(model: Model, out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]) -> None:
+def render(
+    model: sources.Model = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new or empty folder. Required.")] = None,
+    stack: sources.Stack = None,
+) -> None:
     """Write what each role's machines will receive, decoded and without secrets."""
     from kubewright.render.listing import rendered_files
 
-    result = _review(model)
+    if out is None:
+        raise typer.BadParameter("Name a new or empty folder.", param_hint="--out")
+    result = _review(model, None, stack)
     print_problems(result.warnings)
     try:
         if out.exists() and any(out.iterdir()):
@@ -75,8 +89,8 @@ def render(model: Model, out: Annotated[Path, typer.Option(metavar="DIR", help="
         raise typer.Exit(1) from None
 
 
-def _review(model: Path, subnets: list[str] | None = None) -> "Review":
-    from kubewright.model.load import ModelSource
+def _review(model: Path | None, subnets: list[str] | None, stack: str | None) -> "Review":
     from kubewright.review import OFFLINE_LOCATION, review, stated_subnets
 
-    return review(ModelSource(model), OFFLINE_LOCATION, read_vnet=stated_subnets(parse_subnets(subnets)))
+    source, location = sources.chosen_source(model, stack)
+    return review(source, location or OFFLINE_LOCATION, read_vnet=stated_subnets(parse_subnets(subnets)))

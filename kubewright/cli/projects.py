@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
+from . import sources
 from .messages import CommandError, print_problems
+from .models import KeepCertificates
 from .subnets import Subnets, parse_subnets
 
 app = typer.Typer()
@@ -19,13 +21,14 @@ def init(
     model: Annotated[Path, typer.Option("--from", metavar="MODEL", help="A JSON or YAML API model, old or new.")],
     kubernetes_version: Annotated[str | None, typer.Option(metavar="V", help="As for migrate.")] = None,
     location: Annotated[str | None, typer.Option(metavar="REGION", help="The model's, if unset.")] = None,
+    keep_certificates: KeepCertificates = False,
 ) -> None:
     """Make a Pulumi project from a model: migrated, with versions pinned and no secret in its files."""
     from kubewright.model.secrets import set_command
 
     from .init.new_project import new_project
 
-    project = new_project(folder, model, kubernetes_version, location)
+    project = new_project(folder, model, kubernetes_version, location, keep_certificates=keep_certificates)
     project.write(folder)
     for change in project.changes:
         print(f"changed: {change}", file=sys.stderr)
@@ -42,12 +45,13 @@ def init(
 
 @app.command()
 def explain(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON or YAML API model.")],
+    model: sources.Model = None,
     subnets: Subnets = None,
     picture: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Also draw the diagram there.")] = None,
+    stack: sources.Stack = None,
 ) -> None:
     """Print a model's machines, its address plan with the headroom, and a diagram, as Markdown."""
-    from kubewright.model.load import ModelSource, read_data
+    from kubewright.model.load import read_data
     from kubewright.model.problems import Problems
     from kubewright.plan.network.headroom import subnets_of
     from kubewright.review import OFFLINE_LOCATION, review, stated_subnets
@@ -58,8 +62,8 @@ def explain(
 
     if picture and picture.suffix.lower() != ".svg":
         raise typer.BadParameter("The picture is an SVG file. End its name in .svg.", param_hint="--picture")
-    source, stated = ModelSource(model), parse_subnets(subnets)
-    result = review(source, OFFLINE_LOCATION, read_vnet=stated_subnets(stated))
+    (source, location), stated = sources.chosen_source(model, stack), parse_subnets(subnets)
+    result = review(source, location or OFFLINE_LOCATION, read_vnet=stated_subnets(stated))
     print_problems(result.warnings)
     placed = subnets_of(result.plan, stated)
     if picture:
@@ -67,7 +71,9 @@ def explain(
             picture.write_text(as_svg(diagram_of(result.plan, placed)), encoding="utf-8")
         except OSError as error:
             raise CommandError(f"--picture {picture}: {error.strerror}. Name a file that can be written.") from None
-    print(as_markdown(result.plan, placed, has_location=bool(read_data(source, Problems()).get("location"))))
+    print(
+        as_markdown(result.plan, placed, has_location=bool(location or read_data(source, Problems()).get("location")))
+    )
 
 
 @app.command()

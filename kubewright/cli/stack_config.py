@@ -1,5 +1,6 @@
 """A project's files, as `init` writes them and the lab reads them."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,20 @@ from kubewright.components import export_cluster_from_config  # noqa: E402
 gc.freeze()
 export_cluster_from_config()
 '''
+
+
+class _AsPulumiReads(yaml.SafeLoader):
+    """Pulumi's YAML library keeps `yes`, `on` and `12:30` as text. Like it, this reads 0042 as 34, and says so."""
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        kind, text = node.tag.rpartition(":")[2], str(node.value) if isinstance(node, yaml.ScalarNode) else ""
+        if (kind == "bool" and text.lower() not in ("true", "false")) or (kind in ("int", "float") and ":" in text):
+            return text
+        value = super().construct_object(node, deep)
+        if kind in ("int", "float") and str(value) != text:
+            place = f"{node.start_mark.name}:{node.start_mark.line + 1}"
+            print(f"warning: {place}: Pulumi reads {text} as {value}. Put it in quotes.", file=sys.stderr)
+        return value
 
 
 @dataclass(frozen=True)
@@ -105,7 +120,8 @@ def _stack_file(project: Path, stack: str) -> Path:
 
 def _config(path: Path) -> dict[str, Any]:
     try:
-        config = dict(dict(yaml.safe_load(path.read_bytes()) or {}).get("config") or {})
+        with path.open("rb") as file:
+            config = dict(dict(yaml.load(file, _AsPulumiReads) or {}).get("config") or {})
     except yaml.YAMLError as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
         raise CommandError(f"{path}:{line}: This is not valid YAML.") from None

@@ -2,6 +2,7 @@
 #
 # removed  Flags of earlier releases. They are dropped with a warning.
 # owned    Flags that wire the cluster together. They are dropped with a warning, since kubewright's value does their job.
+# generated  Flags with the value that aks-engine gave them. With that value they are dropped with a warning.
 # fixed    Flags with the one value that works. Any other is an error.
 # ranges   The values that work. A node's /24 has addresses for 250 pods.
 # instead  Flags that are refused, each with what to do.
@@ -22,6 +23,7 @@ kubelet:
   fixed:
     {anonymous-auth: "false", authorization-mode: Webhook, cluster-domain: cluster.local, healthz-port: "10248",
      register-node: "true"}
+  generated: {register-with-taints: "node-role.kubernetes.io/master=true:NoSchedule"}
   files: config-dir image-credential-provider-bin-dir image-credential-provider-config
   ranges: {max-pods: [5, 250], image-gc-high-threshold: [1, 100], image-gc-low-threshold: [0, 99]}
   instead:
@@ -45,6 +47,9 @@ kube-apiserver:
     authentication-token-webhook-config-file authorization-config authorization-policy-file
     authorization-webhook-config-file egress-selector-config-file
     oidc-ca-file peer-ca-file tls-sni-cert-key token-auth-file tracing-config-file
+  generated:
+    audit-policy-file: /etc/kubernetes/addons/audit-policy.yaml
+    service-account-issuer: https://kubernetes.default.svc.cluster.local
   renamed: {service-account-api-audiences: api-audiences, admission-control: enable-admission-plugins}
 
 kube-controller-manager:
@@ -69,9 +74,19 @@ removedAdmissionPlugins:
   DenyEscalatingExec DenyExecOnPrivileged Initializers PersistentVolumeLabel PodPreset PodSecurityPolicy
   SecurityContextDeny
 
+# The API server does not start when --runtime-config names one of these.
+removedApiVersions:
+  auditregistration.k8s.io/v1alpha1 batch/v2alpha1
+  discovery.k8s.io/v1alpha1 flowcontrol.apiserver.k8s.io/v1alpha1 resource.k8s.io/v1alpha1 resource.k8s.io/v1alpha2
+  settings.k8s.io/v1alpha1
+
+# The gates of client-go, which every component has and gates.json does not list.
+clientGates: ClientsAllowCBOR ClientsPreferCBOR InformerResourceVersion InOrderInformers WatchListClient
+
 # Gates that aks-engine's models set, and that today's releases refuse or cannot switch.
 oldGates:
   Accelerators CSIMigration CSIMigrationAzureDisk CSIMigrationAzureFile DebugContainers DevicePlugins
   DynamicKubeletConfig EndpointSlice EphemeralContainers IPv6DualStack LegacyNodeRoleBehavior
   LegacyServiceAccountTokenNoAutoGeneration LocalStorageCapacityIsolation MountPropagation NodeDisruptionExclusion
   PodPriority PodSecurity ServiceNodeExclusion TaintBasedEvictions VolumeSnapshotDataSource
+  CSIInlineVolume KubeletPodResources KubeletPodResourcesGetAllocatable

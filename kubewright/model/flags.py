@@ -36,6 +36,21 @@ def _tables() -> tuple[dict[str, Any], dict[str, Any]]:
     return json.loads(folder.joinpath("flags.json").read_text("utf-8")), rules
 
 
+@cache
+def _gates(minor: str) -> tuple[list[str], set[str]]:
+    """The gates that a release can switch, and all that any release is known to have had."""
+    releases, rules = _tables()
+    from_source = json.loads(resources.files(__package__).joinpath("gates.json").read_text("utf-8"))
+    switchable = {name: each["gates"] for name, each in releases.items()}
+    switchable |= {
+        name: f"{each['switchable']} {rules['clientGates']}"
+        for name, each in from_source.items()
+        if name not in releases
+    }
+    ever = " ".join([rules["oldGates"], *switchable.values(), *(each["locked"] for each in from_source.values())])
+    return switchable.get(minor, list(switchable.values())[-1]).split(), set(ever.split())
+
+
 class FlagJudge:
     """For a release newer than any whose --help was read, what is unknown is passed on with a warning.
 
@@ -70,7 +85,9 @@ class FlagJudge:
             name = successor
         if not value:
             return None
-        if name in rules["owned"].split():
+        if rules.get("generated", {}).get(name) == value and value not in self._files:
+            warn(path, "aks-engine wrote this, and kubewright does that job itself, so it is dropped.", "Remove it.")
+        elif name in rules["owned"].split():
             warn(path, "kubewright needs its own value here, so this flag is dropped.", "Remove it.")
         elif name in rules["removed"].split() and name not in self._kinds:
             warn(path, f"{self._component} {self._minor} no longer has this flag, so it is dropped.", "Remove it.")
@@ -91,16 +108,22 @@ class FlagJudge:
         close = suggestion(name, known, cutoff=0.85)
         if self._is_listed or close or not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name):
             fix = f"Did you mean {close}?" if close else "Remove it."
-            self._problems.error(path, f"{self._component} {self._minor} has no such {what}.", fix, name)
+            self._problems.error(
+                path, f"{self._component} {self._minor} has no such {what}.", fix, None if what == "flag" else name
+            )
             return False
         cause = f"kubewright has no list of each {what} in {self._minor}, and does not know this one."
-        self._problems.warn(path, cause, f"Check it in the reference of {self._component}.", name)
+        self._problems.warn(
+            path, cause, f"Check it in the reference of {self._component}.", None if what == "flag" else name
+        )
         return True
 
     def _value(self, name: str, value: str, path: KeyPath) -> str:
         items = [item.strip() for item in value.split(",") if item.strip()]
         if name == "feature-gates":
             return ",".join(item for item in items if self._keeps_gate(item, path))
+        if name == "runtime-config":
+            return ",".join(item for item in items if self._keeps_api(item, path))
         if name.endswith("able-admission-plugins"):
             return self._admission_plugins(items, name.startswith("enable"), path)
         pattern, expected = _VALUES.get(self._kinds.get(name, ""), (r"[^\x00-\x1f]*", "one line of text"))
@@ -112,17 +135,33 @@ class FlagJudge:
 
     def _keeps_gate(self, item: str, path: KeyPath) -> bool:
         gate, _, state = (part.strip() for part in item.removeprefix("kube:").partition("="))
-        known = self._release["gates"].split()
+        known, ever = _gates(self._minor)
         if state.lower() not in ("true", "false"):
             self._problems.error(path, "This is not a list of feature gates.", "Write Name=true,Other=false.", item)
             return False
-        # --help leaves out gates that are locked on, so on a listed release only a near miss is surely a slip.
-        is_old = gate in self._all_rules["oldGates"].split() or (self._is_listed and not suggestion(gate, known, 0.85))
-        if gate not in known and is_old:
-            cause = f"Kubernetes {self._minor} cannot switch this gate, so it is dropped."
-            self._problems.warn(path, cause, "Remove it.", gate)
-            return False
-        return self._is_known(gate, known, "feature gate", path)
+        if gate in known:
+            return True
+        # Most gates that are gone are in no list, so only a near miss of a name that never existed is surely a slip.
+        if gate not in ever and (close := suggestion(gate, known, 0.85)):
+            self._problems.error(
+                path, f"{self._component} {self._minor} has no such feature gate.", f"Did you mean {close}?", gate
+            )
+        else:
+            self._problems.warn(
+                path, f"Kubernetes {self._minor} cannot switch this gate, so it is dropped.", "Remove it.", gate
+            )
+        return False
+
+    def _keeps_api(self, item: str, path: KeyPath) -> bool:
+        version = "/".join(item.partition("=")[0].split("/")[:2])
+        if is_gone := version in self._all_rules["removedApiVersions"].split():
+            self._problems.warn(
+                path,
+                f"Kubernetes {self._minor} no longer has this API version, so it is dropped.",
+                "Remove it.",
+                version,
+            )
+        return not is_gone
 
     def _admission_plugins(self, plugins: list[str], enabling: bool, path: KeyPath) -> str:
         kept = []

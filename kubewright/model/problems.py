@@ -17,6 +17,8 @@ POOLS: KeyPath = (*PROPERTIES, "agentPoolProfiles")
 LINUX: KeyPath = (*PROPERTIES, "linuxProfile")
 
 _SECRET_WORDS = ("secret", "password", "privatekey", "encryptionkey", "token", "parameters", "urlquery")
+# A URL with a user or a query, or a user and a password before a host.
+_CREDENTIALS = re.compile(r"://.*[@?]|:[^\s:]*@(?!sha256:)")
 _LONGEST_VALUE = 80
 
 
@@ -62,7 +64,7 @@ class Problems:
 
     positions: dict[KeyPath, Position] = field(default_factory=dict)
     hide_values: bool = False
-    _found: list[Problem] = field(default_factory=list)
+    _found: dict[Problem, None] = field(default_factory=dict)
     _failed: set[KeyPath] = field(default_factory=set)
     pending: set[KeyPath] = field(default_factory=set)
 
@@ -90,8 +92,7 @@ class Problems:
         nearest = (self.positions.get(path[:depth]) for depth in range(len(path), 0, -1))
         shown = None if self.hide_values else show(path, value)
         problem = Problem(severity, path, cause, fix, shown, next(filter(None, nearest), None))
-        if problem not in self._found:
-            self._found.append(problem)
+        self._found[problem] = None
 
 
 def dotted(path: KeyPath) -> str:
@@ -113,6 +114,6 @@ def show(path: KeyPath, value: object) -> str | None:
         return None
     names = "".join(step for step in path if isinstance(step, str)).lower().replace("-", "").replace("_", "")
     text = json.dumps(value, default=str, ensure_ascii=False)
-    if any(word in names for word in _SECRET_WORDS) or "PRIVATE KEY" in text or re.search(r"://.*[@?]", text):
+    if any(word in names for word in _SECRET_WORDS) or "PRIVATE KEY" in text or _CREDENTIALS.search(text[:4096]):
         return None
     return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + "..."

@@ -13,9 +13,12 @@ UNSET = "<a secret that is not set yet>"
 _FIELDS = ("secret", "adminPassword", "realmPassword", "etcdEncryptionKey", "extensionParameters", "urlQuery")
 _DOCUMENTS = ("content", "data", "values")
 # A key of the user's choice, in flags or an add-on's config.
-_SECRET_KEY = re.compile(r"(secret|password|token|(api|access|account|workspace|private)[-_]?key)$", re.IGNORECASE)
+_SECRET_KEY = re.compile(r"(secret|passw(or)?d|token|credentials?|connection[-_]?string|[a-z][-_]?key)$", re.IGNORECASE)
 _SECRET_TEXT = re.compile(r"PRIVATE KEY|://[^/\s]*@|[?&]sig=")
-_SECRET_IN_DOCUMENT = re.compile(r"secret|passw|token|credential|(api|access|account)[-_]?key|key-data", re.IGNORECASE)
+_SECRET_IN_DOCUMENT = re.compile(
+    r"secret|passw|token|credential|(api|access|account|client)[-_]?key|key-data|\bauths?\b|authorization|bearer",
+    re.IGNORECASE,
+)
 _VAULT_REFERENCE = re.compile(r"/subscriptions/\S+/secrets/\S+", re.IGNORECASE)
 
 
@@ -49,4 +52,6 @@ def _is_secret(key: str, text: str) -> bool:
             text = base64.b64decode("".join(text.split()), validate=True).decode()
         return bool(_SECRET_IN_DOCUMENT.search(text) or _SECRET_TEXT.search(text))
     is_switch = text.lower() in ("true", "false")
-    return key in _FIELDS or bool(_SECRET_TEXT.search(text) or (_SECRET_KEY.search(key) and not is_switch))
+    return key in _FIELDS or bool(
+        _SECRET_TEXT.search(text) or (_SECRET_KEY.search(key) and not is_switch and key != "publicKey")
+    )

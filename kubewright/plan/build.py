@@ -14,6 +14,7 @@ from .fingerprints import cluster_settings
 from .identity.own_certificates import check_api_names
 from .identity.planner import plan_identity
 from .identity.types import SecretReader
+from .lookalikes import warn_of_lookalikes
 from .machines.hosts import plan_host
 from .machines.planner import MachinePlanner
 from .names import check_groups, plan_names, with_own_groups
@@ -39,6 +40,7 @@ def build_plan(
     """Adds what is wrong to `problems`. The plan may be built only if there is no error among them."""
     location = location.lower().replace(" ", "")
     config = model.kubernetes
+    warn_of_lookalikes(model, location, problems)
     cloud = plan_cloud(model, location, problems)
     names = plan_names(model.properties.master_profile.dns_prefix, config.user_assigned_id, location, subscription)
     names = with_own_groups(names, model.properties.resource_group_profile.model_dump())

@@ -121,6 +121,7 @@ class Catalog(TypedDict):
     clouds: dict[str, CloudEntry]
     everyCloud: EveryCloud
     entra: Entra
+    regions: dict[Literal["known"], str]
     windowsVersions: dict[int, WindowsVersion]
     windowsDownloads: dict[str, DownloadEntry]
     addons: dict[str, AddonEntry]

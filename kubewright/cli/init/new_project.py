@@ -49,9 +49,11 @@ class NewProject:
             raise CommandError(f"{folder}: {error.strerror}. Name a folder that can be written.") from None
 
 
-def new_project(folder: Path, source: Path, version: str | None, location: str | None) -> NewProject:
+def new_project(
+    folder: Path, source: Path, version: str | None, location: str | None, *, keep_certificates: bool = False
+) -> NewProject:
     """Raises ModelError unless the migrated model can be built."""
-    migration = migrate_file(source, version)
+    migration = migrate_file(source, version, keep_certificates=keep_certificates)
     model = migration.model
     if location:
         model["location"] = location

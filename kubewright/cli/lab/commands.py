@@ -101,6 +101,7 @@ def preview(
     expect_no_changes: Annotated[
         bool, typer.Option("--expect-no-changes", help="Fail if anything would change.")
     ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="As `kubewright summary` reads it.")] = False,
 ) -> None:
     """Run `pulumi preview` against the lab. It boots nothing, and the lab keeps the config of the last `lab up`."""
     from .own_program import configure_own_program
@@ -116,7 +117,9 @@ def preview(
         stock_charts(lab, plan, None)
         rehearsal.configure(lab, parse_subnets(subnets), None)
     try:
-        status = lab.pulumi("preview", *(["--expect-no-changes"] if expect_no_changes else []))
+        status = lab.pulumi(
+            "preview", *(["--expect-no-changes"] if expect_no_changes else []), *(["--json"] if as_json else [])
+        )
     finally:
         if saved:
             lab.engine.restore_config(saved)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from ipaddress import IPv4Network
+from ipaddress import IPv4Address, IPv4Network
 from typing import Any
 
 from kubewright.lab import cloud
@@ -36,6 +36,7 @@ def furnish(lab: Lab, data: dict[str, Any], location: str, subnets: Mapping[str,
     seeder = Seeder(lab.call, {item["id"] for item in lab.resources()}, location)
     master_subnet = properties["masterProfile"].get("vnetSubnetID")
     if master_subnet and not seeder.has(vnet_of(master_subnet)):
+        subnets = subnets or _made_up_subnets(properties)
         if not subnets:
             raise LabError("The model names an existing VNet. Give each of its subnets as --subnet NAME=CIDR.")
         flags, egress = properties.get("featureFlags") or {}, _EGRESS_KINDS.get(config.get("outboundType"))
@@ -44,6 +45,24 @@ def furnish(lab: Lab, data: dict[str, Any], location: str, subnets: Mapping[str,
         say(f"The lab made the existing VNet. Its subnets have a route table{f' and a {egress}' if egress else ''}.")
     seeder.linked(set(_resource_ids(data)))
     return [moves, _servers(properties, config), seed_identities(lab, data, location)]
+
+
+def _made_up_subnets(properties: dict[str, Any]) -> dict[str, IPv4Network]:
+    """Equal parts of `vnetCidr`, if the model gives it. The masters get the part that holds their first address."""
+    masters = properties["masterProfile"]
+    if not masters.get("vnetCidr"):
+        return {}
+    ids = [
+        masters["vnetSubnetID"],
+        masters.get("agentVnetSubnetID"),
+        *(pool.get("vnetSubnetID") for pool in properties.get("agentPoolProfiles") or ()),
+    ]
+    names = list(dict.fromkeys(each.rpartition("/")[2].lower() for each in ids if each))
+    parts = list(IPv4Network(masters["vnetCidr"]).subnets((len(names) - 1).bit_length()))
+    first = IPv4Address(masters.get("firstConsecutiveStaticIP") or parts[0][0])
+    made_up = dict(zip(names, sorted(parts, key=lambda part: first not in part), strict=False))
+    say(f"No --subnet was given, so the lab takes {', '.join(f'{name}={cidr}' for name, cidr in made_up.items())}.")
+    return made_up
 
 
 def _servers(properties: dict[str, Any], config: dict[str, Any]) -> dict[str, Any]:

@@ -10,9 +10,12 @@ from ..flags import COMPONENTS, FlagJudge
 from ..problems import KUBERNETES, MASTERS, ORCHESTRATOR, POOLS, KeyPath, Problems
 from .field_support import FieldSupport, Verdict
 from .filter_fields import filter_by_support
+from .generated import drop_generated, is_generated
 
 
-def migrate(data: dict[str, Any], version: str | None, changes: Problems) -> dict[str, Any]:
+def migrate(
+    data: dict[str, Any], version: str | None, changes: Problems, *, keep_certificates: bool = False
+) -> dict[str, Any]:
     """`data` is normalised. Each change is added to `changes` as a warning. Without a version, flags are left too."""
 
     def keeps(path: KeyPath, value: Any, support: FieldSupport, verdict: Verdict) -> bool:
@@ -22,6 +25,7 @@ def migrate(data: dict[str, Any], version: str | None, changes: Problems) -> dic
         changes.warn(path, f"{outcome}. {support.reason}", "", support.quotable(value))
         return False
 
+    was_generated = is_generated(data)
     model: dict[str, Any] = filter_by_support(data, keeps)
     if not isinstance(model.get("properties"), dict):
         return model
@@ -32,7 +36,20 @@ def migrate(data: dict[str, Any], version: str | None, changes: Problems) -> dic
         pools = [(*POOLS, index) for index in range(len(model["properties"].get("agentPoolProfiles", ())))]
         for path in (KUBERNETES, *((*role, "kubernetesConfig") for role in (MASTERS, *pools))):
             _migrate_flags(_find(model, path), path, version.rpartition(".")[0], changes)
+    for index, pool in enumerate(model["properties"].get("agentPoolProfiles", ())):
+        _move_taints(pool, (*POOLS, index), changes)
+    if was_generated:
+        drop_generated(model, changes, keep_certificates=keep_certificates)
     return model
+
+
+def _move_taints(pool: dict[str, Any], path: KeyPath, changes: Problems) -> None:
+    flags = (pool.get("kubernetesConfig") or {}).get("kubeletConfig") or {}
+    if taints := flags.pop("--register-with-taints", None):
+        pool["customNodeTaints"] = [*(pool.get("customNodeTaints") or ()), *map(str.strip, taints.split(","))]
+        changes.warn(
+            (*path, "kubernetesConfig", "kubeletConfig", "--register-with-taints"), "Moved to customNodeTaints.", ""
+        )
 
 
 def _pin_version(profile: dict[str, Any], version: str, changes: Problems) -> None:

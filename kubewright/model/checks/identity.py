@@ -51,7 +51,8 @@ def _check_principal(profile: ServicePrincipalProfile, problems: Problems) -> No
     if profile.secret and profile.keyvault_secret_ref:
         problems.error(path, "keyvaultSecretRef is given too.", "Keep one of the two.")
     elif not profile.secret and not profile.keyvault_secret_ref:
-        problems.error(path, "This or keyvaultSecretRef is required when useManagedIdentity is false.", fix)
+        cause = "This or keyvaultSecretRef is required when useManagedIdentity is false."
+        problems.error(path, cause, "Set it with `pulumi config set --secret --path`, or remove useManagedIdentity.")
     elif profile.secret and profile.secret != profile.secret.strip():
         problems.warn(path, "This starts or ends with white space, which is kept.", "Check that it belongs there.")
 

@@ -18,6 +18,7 @@ from .placement import check_placement
 from .windows import check_windows
 
 _IMAGE_SIZE_GB = 30
+_RESERVED_IN_A_LABEL = re.compile("microsoft|windows|^login|^(azure|bing|office|skype|xbox)$", re.IGNORECASE)
 _MOST_USER_TAGS = 45  # Azure allows 50; kubewright and the cloud controller add their own.
 
 
@@ -46,6 +47,11 @@ def _check_cluster(model: ApiModel, problems: Problems) -> None:
     config, masters = model.kubernetes, model.properties.master_profile
     if masters.count == 1:
         problems.warn((*MASTERS, "count"), "The API is down whenever this master is.", "Use 3 in production.", 1)
+    if not config.private_cluster.enabled and (word := _RESERVED_IN_A_LABEL.search(masters.dns_prefix)):
+        cause = f"Azure refuses a public DNS label with the reserved word {word[0].lower()}."
+        problems.error((*MASTERS, "dnsPrefix"), cause, "Choose another name.", masters.dns_prefix)
+    if (count := len([tag for tag in (config.tags or "").split(",") if tag.strip()])) > _MOST_USER_TAGS:
+        problems.error((*KUBERNETES, "tags"), f"There are {count} tags.", f"Keep {_MOST_USER_TAGS} at most.")
     if config.gclowthreshold >= config.gchighthreshold:
         cause = f"The kubelet needs this below gchighthreshold, {config.gchighthreshold}."
         problems.error((*KUBERNETES, "gclowthreshold"), cause, "Lower it.", config.gclowthreshold)

@@ -15,6 +15,7 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 _KIND_NAMES = {"object": "an object", "map": "an object", "list": "a list"}
 # Fields in which space at either end is part of the value.
 _VERBATIM = ("content", "data", "values", "secret", "adminPassword", "realmPassword")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 _RELEASE_THAT_MAY_HAVE_LOST_A_ZERO = re.compile(r"1\.([3-9]|\d0)")
 
 
@@ -35,6 +36,11 @@ def suggestion(word: str, known: Iterable[str], cutoff: float = 0.75) -> str | N
 def _value(node: Node, shape: Shape, path: KeyPath, problems: Problems) -> Any:
     if node is None or (isinstance(node, str) and not node.strip()):
         return None
+    if isinstance(node, str) and _HALF_A_CHARACTER.search(node):
+        problems.error(
+            path, "This has half of a character, such as a lone \\ud83d.", "Remove it, or write both halves."
+        )
+        return None
     if isinstance(node, Object) and shape.kind in ("object", "map", "opaque"):
         return _object(node, shape, path, problems)
     if isinstance(node, list) and shape.kind in ("list", "opaque"):
@@ -53,6 +59,9 @@ def _object(node: Object, shape: Shape, path: KeyPath, problems: Problems) -> di
     data: dict[str, Any] = {}
     seen: dict[str, tuple[Entry, Any]] = {}
     for entry in node.entries:
+        if _HALF_A_CHARACTER.search(entry.key):
+            problems.error(path, "A key here has half of a character.", "Remove it, or write both halves.")
+            continue
         key = spellings.get(entry.key.strip().lower(), entry.key)
         here = (*path, key)
         if here == ("$schema",):

@@ -41,7 +41,8 @@ class Object:
 
 Node: TypeAlias = "Object | list[Node] | str | None"
 
-_JSON_STRING = r'"(?:[^"\\\n]|\\.)*"'
+# An unclosed one runs to the end of its line, or each quote in it would start another search.
+_JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENT = re.compile(rf"({_JSON_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)|#[^\n]*", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_JSON_STRING})|,(?=\s*[}}\]])")
 _JSON_TOKEN = re.compile(rf"{_JSON_STRING}(\s*:)?|[\[\]{{}}]")
@@ -152,7 +153,7 @@ def _read_yaml(text: str, name: str) -> Node:
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             _limit_depth(depth, _mark(name, event.start_mark))
             _limit_values(count // 2, _mark(name, event.start_mark))
-        root = yaml.compose(text, Loader=_YAML_LOADER)
+        documents = [node for node in yaml.compose_all(text, Loader=_YAML_LOADER) if not node.tag.endswith(":null")]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         position = Position(name, mark.line + 1, mark.column + 1) if mark else Position(name, 1)
@@ -160,7 +161,11 @@ def _read_yaml(text: str, name: str) -> Node:
         _refuse(position, f"This is not valid YAML: {cause}.", "Indent with spaces, and quote text that has : or #.")
     except yaml.YAMLError:
         _refuse(Position(name, 1), "The file holds control characters.", "Save it as plain UTF-8 text.")
-    return _YamlExpander(name).node(root, 0) if root else None
+    if len(documents) > 1:
+        _refuse(
+            _mark(name, documents[1].start_mark), "A second YAML document starts here.", "Keep one model in a file."
+        )
+    return _YamlExpander(name).node(documents[0], 0) if documents else None
 
 
 class _YamlExpander:
@@ -198,9 +203,9 @@ class _YamlExpander:
             for base in value if isinstance(value, list) else [value]:
                 if not isinstance(base, Object):
                     _refuse(position, "<< merges objects only.", "Point it at an object's anchor.")
-                inherited = {entry.key: entry for entry in base.entries} | inherited
-        own_keys = {entry.key for entry in own}
-        return Object((*(entry for entry in inherited.values() if entry.key not in own_keys), *own))
+                inherited = {entry.key.lower(): entry for entry in base.entries} | inherited
+        own_keys = {entry.key.lower() for entry in own}
+        return Object((*(entry for entry in inherited.values() if entry.key.lower() not in own_keys), *own))
 
 
 def _mark(name: str, mark: object) -> Position:

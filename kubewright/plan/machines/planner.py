@@ -18,8 +18,10 @@ from ..network.pod_counts import check_pod_addresses, most_pods, nic_addresses
 from ..software import minor_of, plan_downloads
 from ..types import POOL_TAG, DataDisk, Jumpbox, Kubelet, Machine, Masters, Names, Pool, Slot, Software, Subscription
 from ..windows import planner as windows
+from .cores import cores_of
 from .devices import has_nvidia_gpu
 from .hosts import default_image, least_os_disk, plan_distro, plan_hooks, referenced_image
+from .kubelet_checks import check_kubelet
 from .sizes import size_traits
 from .version_skew import pool_version
 
@@ -114,6 +116,24 @@ class MachinePlanner:
             keeps_unmanaged_pods=profile.keep_unmanaged_pods,
         )
 
+    def _check_kubelet(self, flags: Mapping[str, str], profile: MachineProfile, path: KeyPath) -> None:
+        config = self._model.kubernetes
+        holders = ((KUBERNETES, config), ((*path, "kubernetesConfig"), profile.kubernetes_config))
+        paths = {
+            key.strip().lstrip("-").replace("_", "-").lower(): (*holder, "kubeletConfig", key)
+            for holder, given in holders
+            for key in given.kubelet_config
+        }
+        implied = {
+            "image-gc-high-threshold": str(config.gchighthreshold),
+            "image-gc-low-threshold": str(config.gclowthreshold),
+        }
+        implied |= {"kube-reserved-cgroup": config.kube_reserved_cgroup} if config.kube_reserved_cgroup else {}
+        other = paths.get("image-gc-high-threshold", (*KUBERNETES, "gclowthreshold"))
+        check_kubelet(
+            {**implied, **flags}, lambda name: paths.get(name, other), cores_of(profile.vm_size), self._problems
+        )
+
     def _node(
         self, profile: MachineProfile, path: KeyPath, labels: Mapping[str, str], taints: tuple[Taint, ...], version: str
     ) -> Machine:
@@ -122,6 +142,7 @@ class MachinePlanner:
         minor, files = minor_of(version), [file.dest for file in profile.custom_files]
         for holder, given in ((KUBERNETES, config), ((*path, "kubernetesConfig"), profile.kubernetes_config)):
             flags |= FlagJudge((*holder, "kubeletConfig"), minor, self._problems, files).accepted(given.kubelet_config)
+        self._check_kubelet(flags, profile, path)
         kubelet = Kubelet(
             max_pods=most_pods(self._model, profile),
             image_gc_high=config.gchighthreshold,
