@@ -12,7 +12,7 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-# Hypothesis also draws constants from whichever modules are loaded, so a seed's examples would depend on the other tests.
+# Hypothesis also draws constants from whichever modules are loaded, so examples would depend on the other tests.
 providers._get_local_constants = lambda: providers._local_constants
 
 
