@@ -1,10 +1,11 @@
 """Everything that can be known about a model offline. `kubewright check` and every preview go through here."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Network
+from typing import TYPE_CHECKING
 
 from kubewright.model.checks.whole_model import machine_profiles
 from kubewright.model.load import ModelSource, load_model
@@ -32,6 +33,9 @@ from kubewright.render.delivery import (
 from kubewright.render.identity.kubeconfigs import token_manifest
 from kubewright.render.windows.bundle import windows_payloads
 
+if TYPE_CHECKING:
+    from kubewright.plan.offers.skus import ResourceSku
+
 # Stands in where a model is only checked or rendered, and has no region of its own.
 OFFLINE_LOCATION = "westeurope"
 # A master's keys and certificates, in the middle of a rotation, when it has two of each CA.
@@ -57,6 +61,7 @@ def review(
     subscription: Callable[[], Subscription] = Subscription,
     read_vnet: VnetReader | None = None,
     read_secret: SecretReader | None = None,
+    skus: Sequence["ResourceSku"] | None = None,
 ) -> Review:
     """Raises ModelError, with every problem found, unless the model can be built.
 
@@ -71,6 +76,11 @@ def review(
     location = location or OFFLINE_LOCATION
     plan = build_plan(model, location, Subscription(), read_vnet, read_secret, problems)
     _check_payloads(model, plan, problems)
+    if skus is not None:
+        from kubewright.plan.offers.size_checks import check_sizes
+        from kubewright.plan.offers.skus import sizes_in
+
+        check_sizes(model, plan, sizes_in(skus, plan.location), problems)
     problems.raise_errors()
     if (real := subscription()) != plan.subscription:
         plan = build_plan(model, location, real, read_vnet, read_secret, problems)

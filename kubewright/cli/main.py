@@ -11,7 +11,7 @@ from kubewright.lab.azure.errors import AzureError
 from kubewright.lab.errors import LabError
 from kubewright.model.problems import ModelError
 
-from . import mirror_list, models, projects, recover
+from . import mirror_list, models, projects, recover, versions
 from .inspect.commands import inspection_app, on_azure
 from .lab import commands as lab
 from .messages import CommandError, print_problems
@@ -26,6 +26,7 @@ app.add_typer(models.app)
 app.add_typer(projects.app)
 app.add_typer(mirror_list.app)
 app.add_typer(recover.app)
+app.add_typer(versions.app)
 app.add_typer(inspection_app(on_azure))
 app.add_typer(lab.app, name="lab")
 

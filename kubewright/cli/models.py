@@ -11,6 +11,7 @@ from kubewright.model.problems import ModelError
 
 from . import sources
 from .messages import as_record, print_problems
+from .sku_file import Skus, read_skus
 from .subnets import Subnets, parse_subnets
 
 if TYPE_CHECKING:
@@ -30,10 +31,11 @@ def check(
     subnets: Subnets = None,
     as_json: Annotated[bool, typer.Option("--json", help="For tools.")] = False,
     stack: sources.Stack = None,
+    skus: Skus = None,
 ) -> None:
     """Report every error and warning in a model."""
     try:
-        problems = _review(model, subnets, stack).warnings
+        problems = _review(model, subnets, stack, skus).warnings
     except ModelError as error:
         problems = error.problems
     errors = sum(problem.severity == "error" for problem in problems)
@@ -89,8 +91,12 @@ def render(
         raise typer.Exit(1) from None
 
 
-def _review(model: Path | None, subnets: list[str] | None, stack: str | None) -> "Review":
+def _review(model: Path | None, subnets: list[str] | None, stack: str | None, skus: Path | None = None) -> "Review":
     from kubewright.review import OFFLINE_LOCATION, review, stated_subnets
 
     source, location = sources.chosen_source(model, stack)
-    return review(source, location or OFFLINE_LOCATION, read_vnet=stated_subnets(parse_subnets(subnets)))
+    offered = read_skus(skus) if skus else None
+    # A model without a region is judged in that of the file, if it has only one.
+    regions = {place.location.lower() for sku in offered or () for place in sku.places or ()}
+    location = location or (regions.pop() if len(regions) == 1 else OFFLINE_LOCATION)
+    return review(source, location, read_vnet=stated_subnets(parse_subnets(subnets)), skus=offered)

@@ -10,6 +10,7 @@ class MinorEntry(TypedDict):
     newestPatch: int
     cloudProvider: str
     windowsNodeManager: str
+    endOfLife: str
 
 
 class Images(TypedDict):

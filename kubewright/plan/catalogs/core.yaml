@@ -1,12 +1,12 @@
 # Kubernetes, the programs and images of every Linux machine, and the clouds. A model can override each.
 
 kubernetes:
-  # newestPatch: from the project's release notices. cloudProvider: the tag that the chart pairs with the minor.
+  # newestPatch and endOfLife: from the project's release notices. cloudProvider: the tag that the chart pairs with the minor.
   # windowsNodeManager: the nearest tag of those that AKS's own Windows images carry.
-  "1.33": {newestPatch: 13, cloudProvider: 1.33.12, windowsNodeManager: v1.33.13-windows-hpc-1}
-  "1.34": {newestPatch: 10, cloudProvider: 1.34.9, windowsNodeManager: v1.34.10-windows-hpc-1}
-  "1.35": {newestPatch: 10, cloudProvider: 1.35.4, windowsNodeManager: v1.35.5-windows-hpc-1}
-  "1.36": {newestPatch: 5, cloudProvider: 1.36.0, windowsNodeManager: v1.36.1-windows-hpc-1}
+  "1.33": {newestPatch: 13, cloudProvider: 1.33.12, windowsNodeManager: v1.33.13-windows-hpc-1, endOfLife: "2026-06-28"}
+  "1.34": {newestPatch: 10, cloudProvider: 1.34.9, windowsNodeManager: v1.34.10-windows-hpc-1, endOfLife: "2026-10-27"}
+  "1.35": {newestPatch: 10, cloudProvider: 1.35.4, windowsNodeManager: v1.35.5-windows-hpc-1, endOfLife: "2027-02-28"}
+  "1.36": {newestPatch: 5, cloudProvider: 1.36.0, windowsNodeManager: v1.36.1-windows-hpc-1, endOfLife: "2027-06-28"}
 
 images:
   kubernetesRepository: registry.k8s.io

@@ -1,0 +1,1 @@
+"""What Azure offers a subscription, and whether a plan fits it."""
