@@ -16,7 +16,10 @@ _SAMPLE_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Cost:
-    """`mebibytes` is the peak of the processes' resident memory together, without the lab's stand-ins for plugins."""
+    """What one run took.
+
+    `mebibytes` is the peak of the processes' resident memory together, without the lab's stand-ins for plugins.
+    """
 
     wall: float
     cpu: float

@@ -21,7 +21,7 @@ _WORK = {
 
 
 def profile_into(path: str) -> None:
-    """From now until the process ends."""
+    """Samples the process from now until it ends."""
     spent = Counter[str]()
     seconds: dict[str, float] = {"Starting Python, and in a preview Pulumi's SDK": time.process_time()}
 

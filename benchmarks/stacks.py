@@ -20,7 +20,7 @@ _PROFILER = "from benchmarks.profiling import profile_into; profile_into({!r})\n
 
 
 def sized_model(name: str, *, nodes: int = 1, pools: int = 1) -> dict[str, Any]:
-    """With so many times the nodes in each pool, and so many times the pools."""
+    """A benchmark's model, with so many times the nodes in each pool, and so many times the pools."""
     model: dict[str, Any] = json.loads((MODELS / f"{name}.json").read_text())
     given = model["properties"]["agentPoolProfiles"] * pools
     model["properties"]["agentPoolProfiles"] = [

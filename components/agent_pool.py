@@ -47,7 +47,7 @@ class AgentPool(ClusterComponent):
         profile: AgentPoolProfileArgs | None = None,
         opts: pulumi.ResourceOptions | None = None,
     ) -> None:
-        """`plan`, `parent` and `pool` are for the cluster's own use."""
+        """Declares a pool from its `profile`. `plan`, `parent` and `pool` are for the cluster's own use."""
         self.opts, self.is_claimed = opts, False
         self.profile: Mapping[str, object] = {**(profile or {}), "name": name}
         if plan and parent and pool:

@@ -40,11 +40,14 @@ class ClusterComponent(pulumi.ComponentResource):
         return pulumi.ResourceOptions(parent=self, **options)
 
     def _protected(self, **options: Any) -> pulumi.ResourceOptions:
-        """For what holds the cluster's data, or the keys to it."""
+        """Resource options that honour deletion protection, for what holds the cluster's data or the keys to it."""
         return self._options(protect=self._plan.operations.protects or None, **options)
 
     def _from_model(self, value: T) -> pulumi.Input[T]:
-        """Pulumi says only that some value of the model is secret, so all that may hold one is made secret."""
+        """A value from the model as an input.
+
+        Pulumi says only that some value of the model is secret, so all that may hold one is made secret.
+        """
         return pulumi.Output.secret(value) if self._plan.has_secrets else value
 
     def _marked(self, value: pulumi.Input[str]) -> pulumi.Output[str]:

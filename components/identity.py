@@ -39,7 +39,10 @@ Role = tuple[pulumi.Input[str], str]
 
 @dataclass(frozen=True)
 class _Holder:
-    """`label` goes into the names of its assignments, so that a new holder has its roles before the old loses them."""
+    """A principal that is granted roles.
+
+    `label` goes into the names of its assignments, so that a new holder has its roles before the old loses them.
+    """
 
     label: str
     principal_id: pulumi.Input[str]
@@ -116,7 +119,7 @@ class Identity(ClusterComponent):
         return pulumi.Output.all(keys, self.files).apply(lambda given: given[0] | given[1] | own)
 
     def _masters_identity(self, state: State) -> tuple[pulumi.Input[str], pulumi.Input[str]]:
-        """Its principal ID and client ID."""
+        """The principal ID and the client ID of the masters' identity."""
         given = self._plan.names.identity
         if not given.startswith("/"):
             made = self._new_identity(self._prefix, given, state.group.name)

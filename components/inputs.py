@@ -32,7 +32,10 @@ def known_value(output: pulumi.Output[str]) -> str | None:
 
 
 class ModelInputs:
-    """`stand_ins` and `secrets` are the texts that took the place of unknown and of secret Outputs."""
+    """The Pulumi Outputs in a model, resolved as far as they are known.
+
+    `stand_ins` and `secrets` are the texts that took the place of unknown and of secret Outputs.
+    """
 
     def __init__(self) -> None:
         self.problems = Problems(hide_values=True)

@@ -212,7 +212,10 @@ def _power_state(vm: compute.GetVirtualMachineResult) -> str:
 
 
 def unless_missing(read: Callable[[], T]) -> T | None:
-    """Only a 404 is absence. Taking a 403 or a time-out for it would make a running cluster look new."""
+    """The result of a read, or None if Azure has no such resource.
+
+    Only a 404 is absence. Taking a 403 or a time-out for it would make a running cluster look new.
+    """
     try:
         return read()
     except Exception as error:  # Pulumi raises no narrower type.

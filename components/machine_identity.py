@@ -11,13 +11,16 @@ from kubewright.render.identity.files import pull_identity_id
 
 
 def machine_vaults(plan: Plan) -> list[str]:
-    """Scaling a pool, or attaching a volume, needs a right on each vault that its machines take certificates from."""
+    """The vaults on which the masters need a role.
+
+    Scaling a pool, or attaching a volume, needs a right on each vault that its machines take certificates from.
+    """
     windows = (vault for pool in plan.pools if pool.machine.windows for vault in pool.machine.windows.certificates)
     return list({vault.lower(): vault for vault in (*plan.identity.vault_certificates, *windows)}.values())
 
 
 def vault_certificates(plan: Plan, machine: Machine) -> pulumi.Input[Sequence[compute.VaultSecretGroupArgs]] | None:
-    """For the OS profile of a Linux VM or scale set."""
+    """The certificates from Key Vault, for the OS profile of a Linux VM or scale set."""
     if machine.windows or not plan.identity.vault_certificates:
         return None
     groups = [
@@ -31,7 +34,7 @@ def vault_certificates(plan: Plan, machine: Machine) -> pulumi.Input[Sequence[co
 
 
 def agent_identity(plan: Plan, *, scale_set: bool) -> dict[str, Any]:
-    """Further arguments of an agent's VM or scale set. Every identity and role exists before `admit` ends."""
+    """The identity arguments of an agent's VM or scale set. Every identity and role exists before `admit` ends."""
     if not (identity := pull_identity_id(plan)):
         return {}
     kind = compute.VirtualMachineScaleSetIdentityArgs if scale_set else compute.VirtualMachineIdentityArgs

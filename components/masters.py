@@ -113,7 +113,7 @@ class Masters(SingleVms):
         return previous
 
     def _master(self, change: MasterChange, gate: Gate, previous: Gate) -> pulumi.Input[pulumi.Resource]:
-        """Its disk and VM wait for `gate`, and its converge for `previous`."""
+        """Declares one master. Its disk and VM wait for `gate`, and its converge for `previous`."""
         slot = change.slot
         volumes = volumes_of(self._plan, self._live.vms[slot.name], was_edited=self._live.were_masters_edited)
         disks = [self._etcd_disk(slot, self._state, gate), *volumes.disks]

@@ -32,7 +32,7 @@ def observed_vm(vm: compute.GetVirtualMachineResult | None) -> ObservedVm | None
 
 
 def _field(value: Any, path: str) -> Any:
-    """None where Azure has left out any part of the path."""
+    """A nested value of Azure's answer, or None where Azure has left out any part of the path."""
     for name in path.split("."):
         value = None if value is None else getattr(value, name)
     return value

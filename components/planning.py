@@ -62,7 +62,10 @@ def plan_cluster(
     location: pulumi.Input[str] | None,
     dependencies: Sequence[pulumi.Input[Any]],
 ) -> tuple[Plan, LiveCluster]:
-    """Raises ModelError for a model that cannot be built, or that the running cluster cannot be changed to."""
+    """Plans the cluster and this update of it.
+
+    Raises ModelError for a model that cannot be built, or that the running cluster cannot be changed to.
+    """
     region = inputs.resolve(location, ("location",)) or pulumi.Config("azure-native").get("location")
     inputs.problems.raise_errors()
     is_early = not all(are_created(each, cluster) for each in dependencies) and pulumi.runtime.is_dry_run()
@@ -89,7 +92,10 @@ def plan_cluster(
 
 
 def _review(cluster: pulumi.Resource, source: ModelSource, region: str | None, *, is_early: bool) -> Review:
-    """`is_early` says that this preview has yet to create something that the cluster depends on."""
+    """Checks the model, with what it needs from Azure.
+
+    `is_early` says that this preview has yet to create something that the cluster depends on.
+    """
     options = pulumi.InvokeOptions(parent=cluster)
     read_from_vault = vault_reader(options)
 

@@ -146,5 +146,8 @@ class ScaleSet(ClusterComponent):
 
 
 def _time_budget(bundle: Bundle) -> str:
-    """Azure would wait 90 minutes for an extension that a reboot has cut short. It takes no less than 15."""
+    """How long a scale set's extensions may take.
+
+    Azure would wait 90 minutes for an extension that a reboot has cut short. It takes no less than 15.
+    """
     return f"PT{max(15, bundle.seconds // 60 + 3)}M"

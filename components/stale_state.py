@@ -17,7 +17,10 @@ _ADVICE = (
 
 
 def refuse_other_keys(observed: Observed, fingerprints: Mapping[str, pulumi.Output[str]], trusted: set[str]) -> None:
-    """`trusted` names the keys that the record shows the cluster to have, even if it has no fingerprints of them."""
+    """Refuses state whose keys are not the cluster's.
+
+    `trusted` names the keys that the record shows the cluster to have, even if it has no fingerprints of them.
+    """
     if not observed.may_hold_data:
         return
     stored = dict((observed.record or {}).get("keys", {}))
@@ -31,7 +34,10 @@ def refuse_other_keys(observed: Observed, fingerprints: Mapping[str, pulumi.Outp
 
 
 def refuse_unknown_pool(observed: Observed, set_name: str, token: pulumi.Output[str]) -> None:
-    """A pool's token is made before its machines, so only older state can lack it while they exist."""
+    """Refuses state that does not know a pool that exists.
+
+    A pool's token is made before its machines, so only older state can lack it while they exist.
+    """
     found = observed.sets.get(set_name)
     if found and found.count is not None and pulumi.runtime.is_dry_run() and known_value(token) is None:
         raise pulumi.RunError(f"This stack's state is older than the cluster: it does not know {set_name}. {_ADVICE}")

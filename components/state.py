@@ -30,7 +30,10 @@ class State(ClusterComponent):
         name_guard: NameGuard,
         master_subnet_id: pulumi.Input[str] | None = None,
     ) -> None:
-        """`master_subnet_id` is needed where the account has a firewall."""
+        """Declares the state group and its storage account.
+
+        `master_subnet_id` is needed where the account has a firewall.
+        """
         super().__init__(name, plan, parent)
         self.group = name_guard.group(name, plan.names.state_group, self._protected())
         firewall = plan.operations.storage_firewall
@@ -46,7 +49,7 @@ class State(ClusterComponent):
         )
 
     def issuer_container(self, issuer: Issuer) -> storage.BlobContainer:
-        """Entra ID reads the issuer's public keys from it, without credentials."""
+        """The public container from which Entra ID reads the issuer's keys."""
         return storage.BlobContainer(
             self._named("issuer"),
             resource_group_name=self.group.name,

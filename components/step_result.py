@@ -58,7 +58,10 @@ def _judge(command: pulumi.Resource, target: StepTarget, view: dict[str, Any]) -
 
 
 async def _read_ended(command: pulumi.Resource, names: Names, target: StepTarget) -> dict[str, Any]:
-    """Not the SDK's own function, which blocks: the steps of a large pool would each wait inside another's call."""
+    """Reads a Run Command from Azure, and waits a little for its result.
+
+    Not the SDK's own function, which blocks: the steps of a large pool would each wait inside another's call.
+    """
     arguments = {"resourceGroupName": names.node_group, "vmName": target.vm, "runCommandName": target.name}
     options = pulumi.InvokeOptions(parent=command, version=metadata.version("pulumi-azure-native"))
     found: dict[str, Any] = {}
@@ -76,5 +79,5 @@ async def _read_ended(command: pulumi.Resource, names: Names, target: StepTarget
 
 
 def _printable(text: str) -> str:
-    """A machine's words must not steer the user's terminal."""
+    """Text without control characters. A machine's words must not steer the user's terminal."""
     return "".join(each if each.isprintable() or each == "\n" else " " for each in text.replace("\r", "")).strip()

@@ -81,7 +81,7 @@ class VmPool(SingleVms):
         self._register(set_id=self.set_id)
 
     def _os_profile(self, name: str) -> compute.OSProfileArgs:
-        """A Windows VM has no custom data: its Run Command carries everything."""
+        """The OS profile of one agent. A Windows VM has no custom data: its Run Command carries everything."""
         if self._windows:
             return compute.OSProfileArgs(computer_name=name, **self._windows.os_settings)
         return super()._os_profile(name)

@@ -15,7 +15,10 @@ from .single_vms import ignored_inputs
 
 @dataclass(frozen=True)
 class Volumes:
-    """`tags` go on the VM, `disks` after its own, and `ignored` into its ignore_changes."""
+    """What a VM's resource needs so that Kubernetes's volumes stay attached.
+
+    `tags` go on the VM, `disks` after its own, and `ignored` into its ignore_changes.
+    """
 
     tags: dict[str, str]
     disks: list[compute.DataDiskArgs]
@@ -26,7 +29,9 @@ class Volumes:
 def volumes_of(
     plan: Plan, vm: compute.GetVirtualMachineResult | None, built_from: object = None, *, was_edited: bool | None = None
 ) -> Volumes:
-    """Any write to a VM sends all its disks, so one that is updated gets the disks that it has now. One that is
+    """The volumes to declare on a VM.
+
+    Any write to a VM sends all its disks, so one that is updated gets the disks that it has now. One that is
     replaced starts without them, and Kubernetes attaches them again. `built_from` is not needed: the plan has it.
     """
     wanted = wanted_master(plan)

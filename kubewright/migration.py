@@ -23,7 +23,10 @@ class Migration:
 
 
 def migrate_file(path: Path, wanted: str | None, *, keep_certificates: bool = False) -> Migration:
-    """Raises ModelError if a part of the file would be lost, as a misspelt or doubled key would be."""
+    """Migrates a model file.
+
+    Raises ModelError if a part of the file would be lost, as a misspelt or doubled key would be.
+    """
     reading = Problems()
     data = read_data(ModelSource(path), reading)
     version = _supported(wanted) if wanted else _successor(data)

@@ -51,7 +51,7 @@ class Review:
 
 
 def stated_subnets(ranges: Mapping[str, IPv4Network]) -> VnetReader:
-    """For offline use: all that is known of an existing VNet is the ranges that the user states."""
+    """A reader of existing VNets for offline use, which knows only the ranges that the user states."""
     return lambda _: VnetFacts({name.lower(): SubnetFacts(network) for name, network in ranges.items()})
 
 
@@ -63,7 +63,9 @@ def review(
     read_secret: SecretReader | None = None,
     skus: Sequence["ResourceSku"] | None = None,
 ) -> Review:
-    """Raises ModelError, with every problem found, unless the model can be built.
+    """Reads, checks and plans a model.
+
+    Raises ModelError, with every problem found, unless the model can be built.
 
     `subscription` is called only for a good model, so a bad one is refused without an Azure account.
     """

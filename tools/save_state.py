@@ -20,7 +20,10 @@ _PINNED = ("jq", "containerd", "runc", "cniPlugins")
 
 
 def save(lab: Path) -> bytes:
-    """Its keys were made for it alone, and are kept only as Pulumi encrypts them."""
+    """Builds a stack in the lab and saves its state.
+
+    Its keys were made for it alone, and are kept only as Pulumi encrypts them.
+    """
     model = json.loads((ROOT / "examples/private-with-mixed-pools.json").read_text())
     pins = {name: {"version": catalog()["downloads"][name]["version"]} for name in _PINNED}
     model["properties"]["orchestratorProfile"]["kubernetesConfig"]["downloads"] = pins

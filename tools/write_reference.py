@@ -33,7 +33,10 @@ _VERDICTS = {
 
 
 def json_schema() -> dict[str, Any]:
-    """Fields outside the schema are listed too, so that an editor says what becomes of them."""
+    """The model's JSON Schema.
+
+    Fields outside the schema are listed too, so that an editor says what becomes of them.
+    """
     schema = described_schema()
     _add_support(schema, model_shape(), schema["$defs"])
     schema["properties"]["$schema"] = {"type": "string"}
@@ -41,7 +44,10 @@ def json_schema() -> dict[str, Any]:
 
 
 def described_schema() -> dict[str, Any]:
-    """With the fields' docstrings. pydantic could add them, but then every command would parse the schema's source."""
+    """The schema of the fields that are built.
+
+    With the fields' docstrings. pydantic could add them, but then every command would parse the schema's source.
+    """
     schema, sections = ApiModel.model_json_schema(), set(_subclasses(Section))
     for section in sections:
         fields = (schema if section is ApiModel else schema["$defs"].get(section.__name__, {})).get("properties", {})

@@ -10,7 +10,10 @@ _LONGEST_LIST = 7500
 
 
 def code(value: object) -> str:
-    """Inside a code span nothing is a link, a mention or HTML. Not for a table's cell, which a bar would end."""
+    """A value as a Markdown code span.
+
+    Inside a code span nothing is a link, a mention or HTML. Not for a table's cell, which a bar would end.
+    """
     text = "".join(character if character.isprintable() else " " for character in str(value)).strip() or " "
     text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
     if "`" not in text:
@@ -29,7 +32,7 @@ def bullets(items: Sequence[str]) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Padded, so that it reads well in a terminal too. The cells must hold no markup."""
+    """A Markdown table, padded so that it reads well in a terminal too. The cells must hold no markup."""
     cells = [list(header), *([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])

@@ -125,7 +125,10 @@ def _id_of(resource: State, resources: list[State]) -> str | None:
 
 
 def _subscription(resource: State, resources: list[State]) -> str | None:
-    """That of any resource with the same provider, or else of the stack's cluster, before it has any resource."""
+    """The subscription of a resource that has no ID yet.
+
+    That of any resource with the same provider, or else of the stack's cluster, before it has any resource.
+    """
     ids = (each.get("id", "") for each in resources if each.get("provider") == resource.get("provider"))
     located = (
         json.loads(text)["subscription"]

@@ -16,7 +16,7 @@ Stack = Annotated[
 
 
 def chosen_source(model: Path | None, stack: str | None) -> tuple["ModelSource", str | None]:
-    """With the stack's region. A file that is the base of a project's stacks is read with the first of them."""
+    """The model that a command is about, and its stack's region. A project's base model may be read with a stack."""
     from kubewright.model.load import ModelSource
     from kubewright.model.problems import dotted
 
@@ -41,7 +41,10 @@ def chosen_source(model: Path | None, stack: str | None) -> tuple["ModelSource",
 
 
 def _stack_that_completes(model: Path) -> str | None:
-    """A base model may lack what its stacks give, such as its name or its secrets. A whole one is read by itself."""
+    """The stack to read a base model with, if it needs one.
+
+    A base model may lack what its stacks give, such as its name or its secrets. A whole one is read by itself.
+    """
     from kubewright.model.load import ModelSource, load_model
     from kubewright.model.problems import Problems
 

@@ -31,7 +31,10 @@ export_cluster_from_config()
 
 
 class _AsPulumiReads(yaml.SafeLoader):
-    """Pulumi's YAML library keeps `yes`, `on` and `12:30` as text. Like it, this reads 0042 as 34, and says so."""
+    """A YAML loader that reads stack files as Pulumi does.
+
+    Pulumi's YAML library keeps `yes`, `on` and `12:30` as text. Like it, this reads 0042 as 34, and says so.
+    """
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         kind, text = node.tag.rpartition(":")[2], str(node.value) if isinstance(node, yaml.ScalarNode) else ""
@@ -46,7 +49,10 @@ class _AsPulumiReads(yaml.SafeLoader):
 
 @dataclass(frozen=True)
 class StackFile:
-    """`secrets` are the paths in `source` that hold a made-up value, or none, since no secret is read."""
+    """A stack's model and region, as its files give them.
+
+    `secrets` are the paths in `source` that hold a made-up value, or none, since no secret is read.
+    """
 
     config: dict[str, Any]
     source: ModelSource
@@ -132,5 +138,5 @@ def _config(path: Path) -> dict[str, Any]:
 
 
 def _value(entry: object) -> object:
-    """Of an entry in Pulumi.yaml, which every stack shares."""
+    """The value of a config entry in Pulumi.yaml, which every stack shares."""
     return entry.get("value", entry.get("default")) if isinstance(entry, dict) else entry

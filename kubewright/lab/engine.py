@@ -68,13 +68,18 @@ class Engine:
         shutil.rmtree(self._backend / ".pulumi" / "locks", ignore_errors=True)
 
     def unprotect(self) -> None:
-        """Deletion protection is for the real cluster. Reading the state first saves a command where there is none."""
+        """Lifts the stack's deletion protection.
+
+        Deletion protection is for the real cluster. Reading the state first saves a command where there is none.
+        """
         states = self._backend.glob(f".pulumi/stacks/*/{STACK}.json")
         if any(re.search(rb'"protect": *true', state.read_bytes()) for state in states):
             self.output("state", "unprotect", "--all", "--yes")
 
     def run(self, *arguments: str, as_progress: bool = False, brief: bool = False) -> int:
-        """`as_progress` sends the output to standard error in whole lines, to mix with the machines' progress.
+        """Runs Pulumi, and returns its exit status.
+
+        `as_progress` sends the output to standard error in whole lines, to mix with the machines' progress.
 
         With `brief` that is only Pulumi's diagnostics and its count of changes.
         """

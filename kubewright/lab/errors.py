@@ -2,4 +2,4 @@
 
 
 class LabError(Exception):
-    """Its message is for the user, and says what to do."""
+    """A failure of the lab. Its message is for the user, and says what to do."""

@@ -25,7 +25,10 @@ Service = Literal["mirror", "resource-manager", "blobs", "metadata"]
 
 @dataclass(frozen=True)
 class Fault:
-    """It lasts for `seconds` from when it is first `met`, so that it cannot pass unnoticed."""
+    """A fault that has been set.
+
+    It lasts for `seconds` from when it is first `met`, so that it cannot pass unnoticed.
+    """
 
     kind: Kind
     subject: str = ""

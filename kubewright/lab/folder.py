@@ -25,7 +25,7 @@ class LabFolder:
 
     @property
     def settings(self) -> Path:
-        """Its presence marks the folder as a lab's, and so as safe to delete."""
+        """The lab's settings file. Its presence marks the folder as a lab's, and so as safe to delete."""
         return self.root / "lab.json"
 
     @property
@@ -63,7 +63,7 @@ def read_json(path: Path, missing: Any) -> Any:
 
 
 def write_json(path: Path, value: Any) -> None:
-    """Readers in other processes see the old content or the new."""
+    """Writes a file atomically. Readers in other processes see the old content or the new."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
     draft.write_text(json.dumps(value), encoding="utf-8")
     draft.replace(path)

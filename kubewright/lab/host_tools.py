@@ -31,7 +31,7 @@ _PULUMI_INSTALLER = "https://get.pulumi.com"
 
 
 def missing_tools() -> list[str]:
-    """Of those that booting a machine needs."""
+    """The tools that booting a machine needs and this host lacks."""
     return [program for program in _PACKAGES if not shutil.which(program)]
 
 
@@ -56,7 +56,7 @@ def find_pulumi() -> str | None:
 
 
 def install_pulumi() -> None:
-    """From conda-forge where a conda tool is installed, and otherwise with Pulumi's own installer."""
+    """Installs Pulumi from conda-forge where a conda tool is installed, and otherwise with its own installer."""
     if find_pulumi():
         return
     folder, link = _pulumi_home() / "pulumi", _pulumi_home() / "bin/pulumi"

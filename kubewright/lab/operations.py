@@ -65,7 +65,7 @@ class Operations:
         self.manager.set_power(find_machine(self._store, node)["id"], False, deallocate=True)
 
     def change_platform_settings(self) -> None:
-        """As Azure does by itself, and as Update Manager's assessment does."""
+        """Changes each VM's settings as Azure does by itself, and as Update Manager's assessment does."""
         with self._store.lock:
             for vm in self._store.all(kinds.VM):
                 linux = dig(vm, "properties.osProfile.linuxConfiguration", {})

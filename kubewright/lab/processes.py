@@ -23,7 +23,10 @@ def first_child(pid: int) -> int | None:
 
 
 def start_time(pid: int) -> str | None:
-    """None for a process that has ended. The boot's ID is included, since the time counts from boot."""
+    """When a process started.
+
+    None for a process that has ended. The boot's ID is included, since the time counts from boot.
+    """
     try:
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     except OSError:

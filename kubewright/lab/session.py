@@ -83,7 +83,10 @@ class Lab:
         return settings
 
     def stock_charts(self, wanted: Mapping[str, WantedChart], charts: Path | None) -> None:
-        """`wanted` is by the add-on's name in the model. `open` then gives each the digest of the mirror's chart."""
+        """Chooses the charts that the mirror will serve.
+
+        `wanted` is by the add-on's name in the model. `open` then gives each the digest of the mirror's chart.
+        """
         digests = ChartShelf(self.folder).stock(list(wanted.values()), charts)
         self._change_settings(addon_digests={addon: digests[chart.name] for addon, chart in wanted.items()})
 
@@ -164,7 +167,7 @@ class Lab:
         return subprocess.call(self._seal.inside([*entering(self._client.call("leader", node)), *command]))
 
     def destroy(self) -> int:
-        """The lab is removed even if Pulumi fails, whose status is returned."""
+        """Destroys the stack and removes the lab. The lab is removed even if Pulumi fails, whose status is returned."""
         status = 0
         try:
             # With no config, Pulumi never ran, and all that there is was made by the lab itself.
@@ -201,7 +204,10 @@ class Lab:
 
     @contextmanager
     def _running(self) -> Iterator[None]:
-        """With machines the lab is a daemon. Without, it lives in this process, for one command."""
+        """Keeps the lab running meanwhile.
+
+        With machines the lab is a daemon. Without, it lives in this process, for one command.
+        """
         if self.boots and "image" in self._settings():
             self._start()
             yield

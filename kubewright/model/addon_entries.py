@@ -25,7 +25,10 @@ _OLD_IMAGE = re.compile(
 
 @dataclass(frozen=True)
 class Entry:
-    """An add-on may be listed under several names. `items` are those that are on, or else those that are off."""
+    """All that a model says of one add-on.
+
+    An add-on may be listed under several names. `items` are those that are on, or else those that are off.
+    """
 
     name: str
     items: tuple[tuple[KeyPath, Addon], ...]
@@ -43,7 +46,7 @@ class Entry:
         return next((item for item in self.items if field in item[1].model_fields_set), self.items[0])
 
     def config(self) -> dict[str, tuple[KeyPath, str]]:
-        """Without the settings that have an entry in the support tables."""
+        """The add-on's settings, without those that have an entry in the support tables."""
         return {
             key: ((*path, "config", key), value)
             for path, addon in self.items
@@ -75,7 +78,7 @@ def verdict_on(support: FieldSupport, enabled: bool, has_settings: bool) -> Verd
 
 
 def todays_name(name: str, enabled: bool) -> str | None:
-    """None for an item that has no bearing on what is installed."""
+    """The present name of an add-on, or None for an item that has no bearing on what is installed."""
     support = support_of("addon", name)
     if not support or support.otherwise == "honoured":
         return name.lower()
@@ -99,12 +102,18 @@ def is_addon_on(model: ApiModel, name: str) -> bool:
 
 
 def is_old_image(image: str) -> bool:
-    """aks-engine pinned none by digest, and chose no Kubernetes program of 1.30 or later."""
+    """Whether aks-engine chose this image.
+
+    aks-engine pinned none by digest, and chose no Kubernetes program of 1.30 or later.
+    """
     return bool(_OLD_IMAGE.match(image)) and not re.search(r"@sha256:|:v?1\.[3-9]\d\.", image)
 
 
 def pool_limits(model: ApiModel, profile: AgentPoolProfile) -> Limits | None:
-    """None where the autoscaler leaves the pool alone. A limit that is not given is the pool's count."""
+    """The least and the most nodes of an autoscaled pool.
+
+    None where the autoscaler leaves the pool alone. A limit that is not given is the pool's count.
+    """
     entry = addon_entries(model).get(AUTOSCALER)
     if not entry or not entry.is_on or profile.availability_profile == "AvailabilitySet":
         return None

@@ -88,7 +88,10 @@ class FamilyRanges:
 
 
 def resource_id(kind: str, what: str) -> AfterValidator:
-    """`kind` is a type as Resource Manager writes it, like Microsoft.Network/virtualNetworks/subnets."""
+    """A check that a text is a resource's ID.
+
+    `kind` is a type as Resource Manager writes it, like Microsoft.Network/virtualNetworks/subnets.
+    """
     namespace, *steps = kind.split("/")
     names = "".join(rf"/{step}/[\w.-]+" for step in steps)
     pattern = rf"(?i)/subscriptions/[0-9a-f-]{{36}}/resourceGroups/[\w().-]+/providers/{re.escape(namespace)}{names}"

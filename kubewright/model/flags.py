@@ -52,7 +52,9 @@ def _gates(minor: str) -> tuple[list[str], set[str]]:
 
 
 class FlagJudge:
-    """For a release newer than any whose --help was read, what is unknown is passed on with a warning.
+    """Checks one component's flags against those of a Kubernetes release.
+
+    For a release newer than any whose --help was read, what is unknown is passed on with a warning.
 
     `files` are the paths of the role's customFiles, which a flag may name.
     """

@@ -33,7 +33,10 @@ def _key(number: int) -> bytes:
 
 
 def _ssh_key(number: int) -> str:
-    """In the wire format of an Ed25519 key: two strings, each after its length."""
+    """A made-up public key that stands for one that is not known yet.
+
+    In the wire format of an Ed25519 key: two strings, each after its length.
+    """
     blob = b"".join(len(part).to_bytes(4) + part for part in (b"ssh-ed25519", _key(number)))
     return f"ssh-ed25519 {base64.b64encode(blob).decode()}"
 

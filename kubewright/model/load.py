@@ -21,7 +21,9 @@ from .secrets import leaves, refuse_unset
 
 @dataclass(frozen=True)
 class ModelSource:
-    """`overlay` is merged over `file`, and then each of `layers`.
+    """Where a model comes from.
+
+    `overlay` is merged over `file`, and then each of `layers`.
 
     `secret` says that some value is a secret, without saying which. `stand_ins` are the texts, in lower case, that
     stand for values which a preview does not know yet.
@@ -35,7 +37,7 @@ class ModelSource:
 
 
 def read_data(source: ModelSource, problems: Problems) -> dict[str, Any]:
-    """Raises ModelError only if there is nothing to go on with."""
+    """The merged model as plain data. Raises ModelError only if there is nothing to go on with."""
     data = normalize(read_file(source.file), problems) if source.file else {}
     for layer in (source.overlay, *source.layers):
         if layer is not None:

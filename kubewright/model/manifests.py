@@ -25,7 +25,7 @@ _GONE_FROM_BETA = (
 
 
 def manifest_text(data: str) -> str:
-    """aks-engine wanted base64. A manifest has colons, which base64 has not."""
+    """A manifest, decoded if it is in base64. aks-engine wanted base64. A manifest has colons, which base64 has not."""
     try:
         return base64.b64decode("".join(data.split()), validate=True).decode("utf-8-sig")
     except ValueError:
@@ -73,7 +73,7 @@ def manifest_objects(data: str, path: KeyPath, problems: Problems) -> list[dict[
 
 
 def container_fields(objects: list[dict[str, Any]], field: str) -> list[str]:
-    """Each name, or each image, once."""
+    """The names or the images of a manifest's containers, each once."""
     places = (["spec"], ["spec", "template", "spec"], ["spec", "jobTemplate", "spec", "template", "spec"])
     kinds = ("Pod", "Deployment", "DaemonSet", "StatefulSet", "Job", "CronJob")
     lists = (

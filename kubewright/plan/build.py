@@ -123,7 +123,10 @@ def _plan_control_plane(model: ApiModel, cluster: str, version: str, problems: P
 
 
 def _service_load_balancers(model: ApiModel, cluster: str) -> list[dict[str, object]]:
-    """One must have the cluster's name. Nodes are chosen by label, since a pool's set changes its name."""
+    """The cloud provider's settings for the load balancers of Services.
+
+    One must have the cluster's name. Nodes are chosen by label, since a pool's set changes its name.
+    """
     pools = sorted(pool.name for pool in model.properties.agent_pool_profiles)
     return [
         {"name": pool if index else cluster, "primaryVMSet": pool, "nodeSelector": {"matchLabels": {"agentpool": pool}}}

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @cache
 def catalog() -> "Catalog":
-    """Sections of the same name are merged, core.yaml's items first."""
+    """The files of catalogs/ as one mapping. Sections of the same name are merged, core.yaml's items first."""
     sections: dict[str, Any] = {}
     files = resources.files(__package__).joinpath("catalogs").iterdir()
     for file in sorted(files, key=lambda file: (file.name != "core.yaml", file.name)):

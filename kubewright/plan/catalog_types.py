@@ -82,7 +82,7 @@ class WindowsVersion(TypedDict):
 
 
 class AddonEntry(TypedDict, total=False):
-    """catalogs/addons.yaml explains the keys."""
+    """One built-in add-on. catalogs/addons.yaml explains the keys."""
 
     stage: Literal["network", "system", "scaling", "workloads"]
     release: str

@@ -70,7 +70,7 @@ def vm_settings(machine: Machine, admin: str, ssh_keys: tuple[str, ...]) -> list
 
 
 def slot_digest(plan: Plan) -> str:
-    """Changes with any setting of a master's VM or disk, so that each converges before the next is touched."""
+    """A digest of every setting of a master's VM and disk. After a change, each master converges before the next."""
     access = plan.access
     machine = _machine(plan.masters.machine) | {"tags": plan.masters.machine.tags, "hooks": None, "files": None}
     return digest([_without_unset(machine), access.admin, access.ssh_keys, plan.masters.etcd_disk_size_gb])
@@ -112,7 +112,7 @@ def _machine(machine: Machine) -> dict[str, object]:
 
 
 def _image(image: Image) -> dict[str, object]:
-    """A VM's mark has the first six values, in this order."""
+    """The values of an image that go into a digest. A VM's mark has the first six values, in this order."""
     return {
         "publisher": image.publisher,
         "offer": image.offer,

@@ -9,7 +9,10 @@ LOCATOR_OUTPUT = "locator"
 
 
 class Locator(BaseModel):
-    """Its fields' names are stored in Pulumi's state, so none may be renamed, and a new one needs a default."""
+    """What `status` and `logs` need to find a cluster in Azure.
+
+    Its fields' names are stored in Pulumi's state, so none may be renamed, and a new one needs a default.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 

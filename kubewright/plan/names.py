@@ -43,7 +43,10 @@ def plan_names(dns_prefix: str, identity: str | None, location: str, subscriptio
 
 
 def with_own_groups(names: Names, own: Mapping[str, str | None]) -> Names:
-    """`own` has the names that a model gives, by the keys of `resourceGroupProfile`."""
+    """The names, with the user's own for resource groups.
+
+    `own` has the names that a model gives, by the keys of `resourceGroupProfile`.
+    """
     return replace(
         names,
         state_group=own.get("state") or names.state_group,

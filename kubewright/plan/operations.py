@@ -23,7 +23,10 @@ class StorageFirewall:
 
 @dataclass(frozen=True)
 class Operations:
-    """`authority_step` counts the stages of every rotation of the CAs so far."""
+    """The settings for backups, restores, rotations and repairs.
+
+    `authority_step` counts the stages of every rotation of the CAs so far.
+    """
 
     backup_minutes: int
     backups_kept: int
@@ -109,7 +112,10 @@ def _plan_storage_firewall(model: ApiModel, problems: Problems) -> StorageFirewa
 def check_operations_change(
     before: Mapping[str, Any], after: Operations, *, upgrades: bool, stopped: str, problems: Problems
 ) -> None:
-    """`stopped` lists the masters that are not running, if any."""
+    """Refuses a restore or rotation that the running cluster cannot make.
+
+    `stopped` lists the masters that are not running, if any.
+    """
     epoch, path = before["epoch"], (*_BACKUP, "restoreEpoch")
     if after.epoch < epoch:
         problems.error(path, f"The cluster was restored as epoch {epoch}.", f"Keep it at {epoch}.", after.epoch)

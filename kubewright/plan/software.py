@@ -47,7 +47,10 @@ def windows_node_manager(software: Software) -> str:
 
 
 def resolve_version(profile: schema.OrchestratorProfile, problems: Problems) -> str:
-    """A refused version gives the default, only so that the other checks can go on."""
+    """The exact Kubernetes version that the model asks for.
+
+    A refused version gives the default, only so that the other checks can go on.
+    """
     version, release = profile.orchestrator_version, profile.orchestrator_release
     version_path, release_path = (*ORCHESTRATOR, "orchestratorVersion"), (*ORCHESTRATOR, "orchestratorRelease")
     minors = catalog()["kubernetes"]

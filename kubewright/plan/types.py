@@ -48,7 +48,10 @@ class Subscription:
 
 @dataclass(frozen=True)
 class Cloud:
-    """`provider_environment` is azure-native's name for it, or None for a custom cloud."""
+    """The endpoints of an Azure cloud.
+
+    `provider_environment` is azure-native's name for it, or None for a custom cloud.
+    """
 
     name: str
     provider_environment: str | None
@@ -96,7 +99,10 @@ class Names:
 
 @dataclass(frozen=True)
 class Download:
-    """Exactly one of `sha256` and `checksums`, the address of the publisher's checksum file, is set."""
+    """A file that machines fetch.
+
+    Exactly one of `sha256` and `checksums`, the address of the publisher's checksum file, is set.
+    """
 
     name: str
     url: str
@@ -214,7 +220,7 @@ class Masters:
 
 @dataclass(frozen=True)
 class Pool:
-    """`vm_names` is None for a scale set, whose instances Azure names."""
+    """One generation of a pool of agents. `vm_names` is None for a scale set, whose instances Azure names."""
 
     name: str
     count: int
@@ -260,7 +266,10 @@ class Jumpbox:
 
 @dataclass(frozen=True)
 class Access:
-    """`api_name` is None for a private cluster. SSH is closed to the internet without `ssh_sources`."""
+    """How people reach the cluster.
+
+    `api_name` is None for a private cluster. SSH is closed to the internet without `ssh_sources`.
+    """
 
     admin: str
     ssh_keys: tuple[str, ...]

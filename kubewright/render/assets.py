@@ -37,7 +37,7 @@ def template(name: str, /, **values: object) -> str:
 
 
 def as_json(value: object) -> str:
-    """Also valid YAML, which does not join the surrogate pairs of JSON's escapes."""
+    """JSON that is also valid YAML. It escapes no character as a surrogate pair, since YAML would not join one."""
     text = json.dumps(value, indent=1, ensure_ascii=False)
     return re.sub(r"[^ -~\n]", lambda match: _escaped(match[0]), text) + "\n"
 
@@ -47,7 +47,7 @@ def _escaped(character: str) -> str:
 
 
 def address_text(address: IPv4Address | None) -> str:
-    """Only an offline rendering lacks an address."""
+    """An address, or a placeholder for it. Only an offline rendering lacks an address."""
     return str(address or "allocated-by-azure")
 
 

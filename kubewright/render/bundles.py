@@ -31,7 +31,10 @@ def make_bundle(
     files: Mapping[str, str],
     extra_seconds: int = 0,
 ) -> Bundle:
-    """Of the libraries it holds what its actions call, and besides that the whole of each one in `libraries`."""
+    """An action's scripts, files and document.
+
+    Of the libraries it holds what its actions call, and besides that the whole of each one in `libraries`.
+    """
     seconds = min(plan.bootstrap_seconds + extra_seconds + _GRACE_SECONDS, _LONGEST_RUN_SECONDS)
     actions = ("main.sh", f"actions/{action}.sh", *(path for path in files if path.startswith("actions/")))
     whole = (*actions, *(f"lib/{name}.sh" for name in libraries))
@@ -69,7 +72,7 @@ def azure_document(plan: Plan) -> dict[str, object]:
 
 
 def etcd_document(plan: Plan) -> dict[str, object]:
-    """`exempt` has the members whose health holds nothing up."""
+    """The part of a node's document that is about etcd. `exempt` has the members whose health holds nothing up."""
     operations, slots = plan.operations, plan.masters.slots
     return {
         "masters": master_list(plan),

@@ -57,7 +57,7 @@ def join_secrets(plan: Plan, pool: Pool, ca: str, token_secret: str) -> dict[str
 
 
 def extension_script(bundle: Bundle, secrets: Mapping[str, object]) -> str:
-    """For protected settings, since it holds the pool's token."""
+    """The script of a scale set's extension. It holds the pool's token, so it belongs in protected settings."""
     return encoded(launch_script(bundle, secrets))
 
 

@@ -18,7 +18,7 @@ class Item:
 
 
 def downloads(plan: Plan) -> list[Item]:
-    """In an order that no mirror changes, and with repeats."""
+    """Every file that the machines fetch, with repeats, in an order that no mirror changes."""
     machines = [
         plan.masters.machine,
         *(pool.machine for pool in plan.pools),
@@ -36,7 +36,7 @@ def downloads(plan: Plan) -> list[Item]:
 
 
 def images(plan: Plan, kubeadm_images: Sequence[str] | None) -> list[str]:
-    """Without kubeadm's own list, the images whose tags only it knows have none."""
+    """Every image that the cluster pulls. Without kubeadm's own list, the images whose tags only it knows have none."""
     return sorted(set(map(full_name, _images(plan, kubeadm_images))))
 
 
@@ -45,7 +45,7 @@ def release_images(release: Release) -> set[str]:
 
 
 def full_name(image: str) -> str:
-    """With the registry that containerd takes for granted."""
+    """An image's name, with the registry that containerd takes for granted."""
     host, slash, _ = image.partition("/")
     if slash and ("." in host or ":" in host or host == "localhost"):
         return image

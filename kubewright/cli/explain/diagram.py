@@ -18,7 +18,10 @@ class Box:
 
 @dataclass(frozen=True)
 class Diagram:
-    """`entry` leads to the masters. The agents reach them through `balancer`, and all leave by `egress`."""
+    """The boxes of a cluster's picture.
+
+    `entry` leads to the masters. The agents reach them through `balancer`, and all leave by `egress`.
+    """
 
     entry: Box
     vnet: str

@@ -29,7 +29,10 @@ _IGNORED = ".venv/\n.lab/\n__pycache__/\nkubeconfig\n"
 
 @dataclass(frozen=True)
 class NewProject:
-    """`secrets` are paths in the stack's config, whose lists may be shorter than the model's."""
+    """The files that `init` writes, and what it says about them.
+
+    `secrets` are paths in the stack's config, whose lists may be shorter than the model's.
+    """
 
     files: dict[str, str]
     changes: list[Problem]
@@ -52,7 +55,7 @@ class NewProject:
 def new_project(
     folder: Path, source: Path, version: str | None, location: str | None, *, keep_certificates: bool = False
 ) -> NewProject:
-    """Raises ModelError unless the migrated model can be built."""
+    """Makes a project from a model, without writing it. Raises ModelError unless the migrated model can be built."""
     migration = migrate_file(source, version, keep_certificates=keep_certificates)
     model = migration.model
     if location:

@@ -21,7 +21,10 @@ def pinned_requirements() -> list[str]:
 
 
 def _own_line() -> str:
-    """From where this copy came, so that pip does not take another package of the same name from an index."""
+    """The requirement for kubewright itself.
+
+    From where this copy came, so that pip does not take another package of the same name from an index.
+    """
     own = metadata.distribution("kubewright")
     origin = json.loads(own.read_text("direct_url.json") or "{}")
     if not origin:

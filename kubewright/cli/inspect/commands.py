@@ -49,7 +49,10 @@ class Target:
 
 
 def inspection_app(find: Callable[..., Target]) -> typer.Typer:
-    """`find` takes the stack and the subscription that were named, and the cluster if one was."""
+    """The commands `status` and `logs`, for Azure or the lab.
+
+    `find` takes the stack and the subscription that were named, and the cluster if one was.
+    """
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
     @app.command()
@@ -92,7 +95,10 @@ def inspection_app(find: Callable[..., Target]) -> typer.Typer:
 
 
 def on_azure(stack: str | None, subscription: str | None, cluster: str | None = None) -> Target:
-    """The standard program's cluster is found from the stack's files, and any other's from the stack's state."""
+    """Finds a stack's cluster in Azure.
+
+    The standard program's cluster is found from the stack's files, and any other's from the stack's state.
+    """
     from azure.identity import DefaultAzureCredential
 
     from kubewright.review import review

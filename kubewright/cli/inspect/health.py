@@ -82,7 +82,7 @@ def pool_faults(members: Sequence[Member], asked: Sequence[Member], least: Mappi
 
 
 def read_health(node: str, answer: str, now: datetime) -> Health:
-    """Each line of a machine's answer is a key and its words."""
+    """Parses what a machine says of its health. Each line of a machine's answer is a key and its words."""
     printable = "".join(character if character.isprintable() or character == "\n" else " " for character in answer)
     lines = [(key, words.strip()) for key, _, words in (line.partition(" ") for line in printable.split("\n"))]
     said = dict(lines)

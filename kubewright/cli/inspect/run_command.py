@@ -31,7 +31,10 @@ class MachineError(Exception):
 
 @dataclass(frozen=True)
 class Member:
-    """`state` is `running`, or what is wrong in Azure's view. `start` begins a Run Command, and returns its poller."""
+    """A machine of the cluster.
+
+    `state` is `running`, or what is wrong in Azure's view. `start` begins a Run Command, and returns its poller.
+    """
 
     node: str
     is_master: bool

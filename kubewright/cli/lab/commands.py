@@ -246,7 +246,7 @@ def _own_program(model: Path | None, stack: str) -> Path | None:
 
 
 def _plan(rehearsal: "Rehearsal", subnets: list[str] | None) -> "Plan":
-    """Raises ModelError for a bad model, before the lab has made or fetched anything."""
+    """The plan of a rehearsal. Raises ModelError for a bad model, before the lab has made or fetched anything."""
     from kubewright.review import review, stated_subnets
 
     return review(rehearsal.source, rehearsal.location, read_vnet=stated_subnets(parse_subnets(subnets))).plan

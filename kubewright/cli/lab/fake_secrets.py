@@ -25,7 +25,10 @@ _MAPS = ("tags", "customvmtags", "customnodelabels")
 
 
 def with_made_up_secrets(overlay: Any) -> tuple[Any, list[KeyPath]]:
-    """Also returns where they were. One that nothing can stand for is left out, so the base or the default applies."""
+    """Config with made-up values in the place of its secrets.
+
+    Also returns where they were. One that nothing can stand for is left out, so the base or the default applies.
+    """
     found: list[KeyPath] = []
 
     def visit(value: Any, path: KeyPath) -> Any:

@@ -18,7 +18,10 @@ _CONTRIBUTOR = "b24988ac-6180-42a0-ab88-20f7382dd24c"
 
 
 def seed_identities(lab: Lab, data: dict[str, Any], location: str) -> dict[str, Any]:
-    """`data` is the model, its resource IDs already in the lab's subscription. Returns what to lay over it."""
+    """Makes the identities, vaults and registries that a model expects to exist.
+
+    `data` is the model, its resource IDs already in the lab's subscription. Returns what to lay over it.
+    """
     properties, placed = data["properties"], {"location": location}
     config = dig(properties, "orchestratorProfile.kubernetesConfig", {})
     if config.get("useManagedIdentity") is False:

@@ -48,7 +48,10 @@ def furnish(lab: Lab, data: dict[str, Any], location: str, subnets: Mapping[str,
 
 
 def _made_up_subnets(properties: dict[str, Any]) -> dict[str, IPv4Network]:
-    """Equal parts of `vnetCidr`, if the model gives it. The masters get the part that holds their first address."""
+    """Ranges for the existing subnets, where the user states none.
+
+    Equal parts of `vnetCidr`, if the model gives it. The masters get the part that holds their first address.
+    """
     masters = properties["masterProfile"]
     if not masters.get("vnetCidr"):
         return {}
@@ -80,7 +83,10 @@ def _servers(properties: dict[str, Any], config: dict[str, Any]) -> dict[str, An
 
 
 def _moved(value: Any, key: str = "") -> Any:
-    """Only the parts that name a subscription, with the lab's in its place. None if there are none."""
+    """The model's resource IDs, moved to the lab's subscription.
+
+    Only the parts that name a subscription, with the lab's in its place. None if there are none.
+    """
     if isinstance(value, str):
         if key == "subscriptionId":
             return cloud.SUBSCRIPTION

@@ -21,7 +21,10 @@ from .seed_resources import furnish
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """`project` is None where there is no Pulumi project, and the lab supplies the standard program."""
+    """The model and the project that the lab runs.
+
+    `project` is None where there is no Pulumi project, and the lab supplies the standard program.
+    """
 
     project: Path | None
     source: ModelSource

@@ -33,7 +33,7 @@ class Pool(Record):
 
 
 class Overview(Record):
-    """The defaults are a cluster that does not exist."""
+    """A cluster's sizes and versions, before or after an update. The defaults are a cluster that does not exist."""
 
     cluster: str = ""
     kubernetes: str = ""
@@ -46,7 +46,7 @@ class Overview(Record):
 
     @property
     def machines(self) -> Counter[str]:
-        """By size, with each pool at its largest."""
+        """The number of machines by size, with each pool at its largest."""
         counts = Counter({self.masters.size: self.masters.count})
         for pool in self.pools.values():
             counts[pool.size] += pool.most
@@ -113,7 +113,7 @@ class OverviewChange:
 
     @property
     def extra_machines(self) -> Counter[str]:
-        """Beyond today's, by size. Every new set is complete before any node drains."""
+        """The machines beyond today's that the update needs, by size. New sets are complete before any node drains."""
         old, new = self.old, self.new
         extra = Counter({new.masters.size: new.masters.count})
         extra.subtract({old.masters.size: old.masters.count})

@@ -44,7 +44,7 @@ class Step(Record):
 
     @property
     def types(self) -> list[str]:
-        """Its parents' and then its own."""
+        """The types in a resource's URN: its parents' and then its own."""
         return self.urn.split("::")[2].split("$")
 
     @property
@@ -87,7 +87,7 @@ class Preview(Record):
         return list(found.values())
 
     def lines(self, severity: str) -> list[str]:
-        """Without Pulumi's colour codes."""
+        """The message's lines, without Pulumi's colour codes."""
         text = "\n".join(item.message for item in self.diagnostics if item.severity == severity)
         lines = re.sub(r"<\{%[^%]*%\}>|\x1b\[[\d;]*m", "", text).splitlines()
         return list(dict.fromkeys(filter(None, map(str.strip, lines))))

@@ -56,7 +56,10 @@ def complete(store: Store, document: Document, view: Document) -> None:
 
 
 def forget_back_references(new: Document) -> None:
-    """Azure takes no notice of these in a PUT, so that an answer may be sent back."""
+    """Removes from a request what Azure adds to its answers.
+
+    Azure takes no notice of these in a PUT, so that an answer may be sent back.
+    """
     for key, _, _ in _BACK_REFERENCES.get(new["type"], ()):
         new["properties"].pop(key, None)
     for pool in new["properties"].get("backendAddressPools", ()):

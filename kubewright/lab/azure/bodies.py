@@ -19,7 +19,7 @@ def nest(kind: str, flat: dict[str, Any]) -> dict[str, Any]:
 
 
 def writable(kind: str, answer: dict[str, Any]) -> dict[str, Any]:
-    """Of an answer, what a request could have set."""
+    """The part of an answer that a request could have set."""
     return dict(_writable(["model", BODY_MODELS[kind]], answer))
 
 

@@ -13,7 +13,7 @@ _REFERENCE = re.compile(r"\[reference\(resourceId\((?P<id>[^)]*)\), '(?P<version
 
 
 class Deployments(Handler):
-    """Deleting one leaves what it made."""
+    """Template deployments. Deleting one leaves what it made."""
 
     kind = kinds.DEPLOYMENT
     name_pattern = r"[\w().-]{1,64}"

@@ -46,7 +46,7 @@ PRIVATE = "_lab"
 
 
 def type_of(resource_id: str) -> str:
-    """Of a resource or of a collection, in the ID's own letter case."""
+    """The type of a resource or of a collection, in the ID's own letter case."""
     start = resource_id.lower().rfind("/providers/")
     if start < 0:
         return GROUP

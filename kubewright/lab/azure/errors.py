@@ -2,7 +2,10 @@
 
 
 class AzureError(Exception):
-    """`accepted` means that the write was taken and then failed, which leaves the resource in place."""
+    """An error that Azure would answer with.
+
+    `accepted` means that the write was taken and then failed, which leaves the resource in place.
+    """
 
     def __init__(self, status: int, code: str, message: str, accepted: bool = False) -> None:
         super().__init__(f'Status={status} Code="{code}" Message="{message}"')

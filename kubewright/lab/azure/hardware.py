@@ -11,7 +11,7 @@ CUSTOM_SCRIPT = "Microsoft.Azure.Extensions.CustomScript"
 
 @dataclass(frozen=True)
 class Script:
-    """`handler` names the VM extension through which Azure runs it."""
+    """A script for a machine to run. `handler` names the VM extension through which Azure runs it."""
 
     name: str
     text: str
@@ -24,7 +24,10 @@ class Script:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`exit_code` is None if the script ran out of time or was lost, with its machine or its guest agent."""
+    """How a script ended.
+
+    `exit_code` is None if the script ran out of time or was lost, with its machine or its guest agent.
+    """
 
     exit_code: int | None
     output: str = ""
@@ -48,7 +51,7 @@ class Hardware(Protocol):
 
 
 class NoHardware:
-    """Resources only. A script is not run, and counts as a success."""
+    """The hardware of a lab without machines. A script is not run, and counts as a success."""
 
     def sync_network(self) -> None:
         pass

@@ -59,7 +59,10 @@ _LOADING = threading.Lock()
 
 
 def load_models() -> Models:
-    """Importing the packages takes seconds, so what is needed of them is cached."""
+    """Loads the request models of Azure's SDK.
+
+    Importing the packages takes seconds, so what is needed of them is cached.
+    """
     with _LOADING:
         return _cached_models()
 
@@ -100,7 +103,7 @@ def _add_model(name: str, models: Models) -> None:
 
 
 def _add_flattened_fields(name: str, model: Any, models: Models) -> None:
-    """Older packages list keys like properties.principalId."""
+    """Nests the fields that a package lists flat. Older packages list keys like properties.principalId."""
     models[name]["properties"] = {"type": ["model", f"{name}.properties"], "readonly": False, "required": False}
     models[f"{name}.properties"] = {}
     for attribute, field in model._attribute_map.items():

@@ -14,7 +14,7 @@ _PROTECTED = "[protected]"
 
 
 class Store:
-    """Hold `lock` to change a document, or to read several that must agree."""
+    """The lab's resources, as JSON documents. Hold `lock` to change a document, or to read several that must agree."""
 
     def __init__(self, folder: LabFolder) -> None:
         self._path = folder.resources

@@ -26,7 +26,7 @@ class LoneApi:
     environment: Mapping[str, str]
 
     def run(self, *command: str | Path, text_in: str = "", **variables: str) -> subprocess.CompletedProcess[str]:
-        """With helm, kubectl and jq on the PATH, and no other network."""
+        """Runs a command with helm, kubectl and jq on the PATH, and no network but the API server's."""
         words = ["nsenter", f"--target={self.pid}", "--net", "--", *map(str, command)]
         return subprocess.run(
             words, input=text_in, env={**self.environment, **variables}, capture_output=True, text=True

@@ -13,7 +13,10 @@ Object = dict[str, Any]
 
 @dataclass(frozen=True)
 class Trial:
-    """`bundle` holds releases/NAME and the post-renderer. Without a `chart`, the release is `manifest`."""
+    """One release to try against the API server.
+
+    `bundle` holds releases/NAME and the post-renderer. Without a `chart`, the release is `manifest`.
+    """
 
     name: str
     namespace: str
@@ -103,7 +106,7 @@ def _as_list(objects: list[Object]) -> str:
 
 
 def _create(api: LoneApi, objects: list[Object]) -> None:
-    """For the namespaces and CRDs without which nothing else could be judged."""
+    """Creates the namespaces and CRDs without which nothing else could be judged."""
     if objects:
         _call(api, "kubectl", "apply", "--server-side", "--force-conflicts", "-f=-", text_in=_as_list(objects))
     if any(item["kind"] == "CustomResourceDefinition" for item in objects):
@@ -136,7 +139,10 @@ def _pods(value: Any) -> Iterator[Object]:
 
 
 def _unknown_values(values: Mapping[str, Any], chart: Path) -> list[str]:
-    """Helm takes any key in silence. One that no file of the chart holds as a word does nothing."""
+    """The values that a chart does not know.
+
+    Helm takes any key in silence. One that no file of the chart holds as a word does nothing.
+    """
     words: set[str] = set()
     for path in chart.rglob("*"):
         if path.is_file() and path.suffix in (".yaml", ".yml", ".tpl", ".json", ".conf"):

@@ -7,7 +7,10 @@ from pathlib import Path
 
 
 def _skip_the_sdk() -> None:
-    """A plugin needs only pulumi.runtime.proto. The packages above it would double the time to start."""
+    """Keeps Pulumi's SDK from being imported.
+
+    A plugin needs only pulumi.runtime.proto. The packages above it would double the time to start.
+    """
     for package in ("pulumi", "pulumi.runtime"):
         if spec := find_spec(package):
             sys.modules[package] = module_from_spec(spec)

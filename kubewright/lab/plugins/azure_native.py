@@ -24,7 +24,10 @@ class AzureNative:
         self._lab = lab
 
     def check(self, token: str, inputs: Properties) -> Properties:
-        """Like the real plugin, this does not ask Azure. Unlike it, it makes up no names."""
+        """Checks a resource's inputs.
+
+        Like the real plugin, this does not ask Azure. Unlike it, it makes up no names.
+        """
         for name in _resource_type(token).path_inputs:
             if name not in inputs:
                 raise PluginError(f"missing required property '{name}'")
@@ -129,7 +132,7 @@ class AzureNative:
             raise PluginError(str(error), (resource_id, _outputs(live)) if live else None) from None
 
     def _put_generic(self, resource: ResourceType, resource_id: str, inputs: Properties) -> Properties:
-        """Its properties stay nested, on the way in and out."""
+        """Writes a generic resource. Its properties stay nested, on the way in and out."""
         body = _body_inputs(resource, inputs)
         if "apiVersion" in body:
             _check_version(resource_id, body.pop("apiVersion"))

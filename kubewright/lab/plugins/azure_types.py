@@ -18,7 +18,10 @@ _VM = f"{_COMPUTE}/virtualMachines/{{vmName}}"
 
 @dataclass(frozen=True)
 class ResourceType:
-    """`replacing` inputs force a replacement, as those in the path do. `kept` lists are read back when left unset."""
+    """How the provider treats one type of resource.
+
+    `replacing` inputs force a replacement, as those in the path do. `kept` lists are read back when left unset.
+    """
 
     path: str
     replacing: tuple[str, ...] = ()

@@ -16,7 +16,10 @@ from .diff import Properties, changes
 
 
 class PluginError(Exception):
-    """`saved` is the ID and outputs of a resource that exists although its operation failed."""
+    """A failed operation of a plugin.
+
+    `saved` is the ID and outputs of a resource that exists although its operation failed.
+    """
 
     def __init__(self, message: str, saved: tuple[str, Properties] | None = None) -> None:
         super().__init__(message)
@@ -46,7 +49,10 @@ class StandIn(Protocol):
 
 
 class _Servicer(proto.ResourceProviderServicer):
-    """It does not accept secrets, so the engine and the SDKs alone decide what is secret in state."""
+    """A plugin's gRPC service.
+
+    It does not accept secrets, so the engine and the SDKs alone decide what is secret in state.
+    """
 
     def __init__(self, stand_in: StandIn, version: str, deletes_first: bool) -> None:
         self._stand_in = stand_in

@@ -12,7 +12,7 @@ _NAME = "kubernetes"
 
 
 def act_as_kubernetes(manager: ResourceManager) -> None:
-    """As for two Services, one volume on each single VM, and one more node in each scale set."""
+    """Writes what Kubernetes would for two Services, a volume on each single VM, and one more node in each set."""
     vms = manager.store.all(kinds.VM)
     if not vms:
         raise LabError("The lab has no cluster. Run `kubewright lab up` first.")

@@ -14,7 +14,7 @@ def store_secret(folder: LabFolder, vault: str, name: str, value: str) -> None:
 
 
 def stored_secret(folder: LabFolder, vault: str, name: str) -> str | None:
-    """The lab keeps one version of each, which answers for any."""
+    """A secret of a vault. The lab keeps one version of each, which answers for any."""
     value: str | None = read_json(_path(folder), {}).get(f"{vault}/{name}".lower())
     return value
 

@@ -71,7 +71,9 @@ def answer_blobs(context: Context, request: Request) -> Response:
 
 
 def _firewall_admits(store: Store, account: Document, request: Request) -> bool:
-    """The lab has no service endpoints' own path. It knows the caller's subnet from the machine that got the token,
+    """Whether an account's network rules admit the caller.
+
+    The lab has no service endpoints' own path. It knows the caller's subnet from the machine that got the token,
     and takes the call for that machine's own if it comes from the machine's egress address, and so not from a proxy.
     """
     rules = dig(account, "properties.networkAcls", {})
@@ -93,7 +95,7 @@ def _firewall_admits(store: Store, account: Document, request: Request) -> bool:
 
 
 def _listing(names: list[str], marker: str) -> Response:
-    """A marker is opaque, and has characters that a query must escape."""
+    """One page of a container's blobs. A marker is opaque, and has characters that a query must escape."""
     first = base64.b64decode(marker.removeprefix(_MARKER_PREFIX)).decode()
     left = [name for name in names if name >= first]
     items = "".join(f"<Blob><Name>{escape(name)}</Name></Blob>" for name in left[:_PAGE])

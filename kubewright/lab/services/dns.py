@@ -29,7 +29,7 @@ def known_names(store: Store) -> dict[str, str]:
 
 
 def start_dns(store: Store, faults: Faults, address: str) -> socketserver.UDPServer:
-    """It listens in the calling thread's network namespace."""
+    """Starts the DNS server. It listens in the calling thread's network namespace."""
 
     class Handler(socketserver.BaseRequestHandler):
         def handle(self) -> None:

@@ -33,7 +33,10 @@ class TenantCertificate:
         return base64.b64encode(_enveloped(json.dumps(settings).encode(), self._certificate)).decode()
 
     def wrapped_for(self, transport_certificate: str) -> str:
-        """With its key, encrypted to the agent's own certificate. OpenSSL needs the line breaks."""
+        """A certificate as the guest agent fetches it.
+
+        With its key, encrypted to the agent's own certificate. OpenSSL needs the line breaks.
+        """
         recipient = x509.load_der_x509_certificate(base64.b64decode(transport_certificate))
         return base64.encodebytes(_enveloped(self._pfx, recipient)).decode()
 
@@ -59,7 +62,10 @@ class GoalState:
 
     @property
     def handlers(self) -> Mapping[str, Mapping[str, Document]]:
-        """By handler and by extension, its `sequence` and `settings`. A handler's only extension is unnamed."""
+        """The extensions of a VM's goal state.
+
+        By handler and by extension, its `sequence` and `settings`. A handler's only extension is unnamed.
+        """
         return dict(self._state["handlers"])
 
     def mark_provisioned(self) -> None:

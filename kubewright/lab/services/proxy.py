@@ -12,7 +12,10 @@ from .dns import known_names
 
 
 def listening_proxy(store: Store, address: str) -> ThreadingHTTPServer:
-    """It listens in the calling thread's network namespace, and connects from that of the thread that calls `serve`."""
+    """An HTTP proxy that does not serve yet.
+
+    It listens in the calling thread's network namespace, and connects from that of the thread that calls `serve`.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_CONNECT(self) -> None:

@@ -88,7 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
 def start_web_server(
     address: str, port: int, answer: Callable[[Request], Response], tls: ssl.SSLContext | None = None
 ) -> ThreadingHTTPServer:
-    """It listens in the calling thread's network namespace."""
+    """Starts a web server. It listens in the calling thread's network namespace."""
     server = _Server((address, port), _Handler, bind_and_activate=False)
     server.answer = answer
     server.socket.close()

@@ -34,7 +34,10 @@ _CONFIGS = {
 
 
 class WireServer:
-    """Like Azure's, it gives whoever calls from a VM's address that VM's protected settings, and their key."""
+    """The host endpoint that guest agents talk to.
+
+    Like Azure's, it gives whoever calls from a VM's address that VM's protected settings, and their key.
+    """
 
     def __init__(self, store: Store, folder: Path) -> None:
         folder.mkdir(exist_ok=True)

@@ -19,7 +19,7 @@ data: {values.json: {{ toJson .Values | quote }}}
 
 @dataclass(frozen=True)
 class WantedChart:
-    """The user's own chart can be real, where a folder of charts has it."""
+    """A chart that the mirror must serve. The user's own chart can be real, where a folder of charts has it."""
 
     name: str
     url: str

@@ -10,7 +10,7 @@ _NAME = "cloud-provider-azure"
 
 
 def find_real_chart(charts: Path | None) -> Path | None:
-    """In a folder of unpacked charts, which may hold only others."""
+    """Looks for a real chart in a folder of unpacked charts, which may hold only others."""
     if charts and not any(charts.glob("*/Chart.yaml")):
         raise LabError(f"{charts} holds no chart. --charts takes the folder that holds {_NAME}/Chart.yaml, say.")
     return charts / _NAME if charts and (charts / _NAME / "Chart.yaml").is_file() else None

@@ -89,7 +89,7 @@ def _adapt_to_a_container(root: Path) -> None:
 
 
 def forget_host(root: Path) -> None:
-    """These came from the host, or must differ between machines."""
+    """Removes the files that came from the host, or must differ between machines."""
     for pattern in ("etc/hostname", "etc/ssh/ssh_host_*", "var/lib/dbus/machine-id"):
         for path in root.glob(pattern):
             path.unlink()

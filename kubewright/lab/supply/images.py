@@ -18,7 +18,10 @@ _WRAPPERS = GUEST_FILES / "wrappers"
 
 
 def build_images(debian: Debian, kubernetes: Path, version: str, *, kms: bool = True) -> dict[str, str]:
-    """For a pattern of image references, the digest of its manifest. The KMS plugin's takes a download of its own."""
+    """Builds the registry's images.
+
+    For a pattern of image references, the digest of its manifest. The KMS plugin's takes a download of its own.
+    """
     base, python = _layer(_base(debian)), _layer(_python(debian))
     cloud_provider = _layer(
         {

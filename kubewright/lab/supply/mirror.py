@@ -17,7 +17,10 @@ _GITHUB = r"github\.com/{}/releases/download"
 
 
 def ensure_mirror(debian: Debian, version: str, *, kms: bool = True) -> Path:
-    """The index has `files` and `images`. A file is its path's pattern, its digest, and its checksum file's form."""
+    """Fills the mirror, and writes its index.
+
+    The index has `files` and `images`. A file is its path's pattern, its digest, and its checksum file's form.
+    """
     kubernetes = ensure_kubernetes(version)
     sources = [*tree(Path(__file__).parent, "").values(), *tree(GUEST_FILES, "").values()]
     recipe = short_digest(debian, kms, [path.read_bytes() for path in sorted(sources)])

@@ -51,7 +51,7 @@ class LabCgroups:
 
 
 def remove_all(folder: LabFolder) -> bool:
-    """False while a process is still in one of them."""
+    """Removes the cgroups. Returns False while a process is still in one of them."""
     return _remove_trees([Path(base) for base in read_json(folder.root / "cgroups.json", [])])
 
 

@@ -9,7 +9,7 @@ _CLASSLESS_ROUTES, _WIRE_SERVER = 121, 245
 
 
 def start_dhcp(namespace: str, link: str, port: Port) -> subprocess.Popen[bytes]:
-    """It offers only the NIC's primary address of each family, as Azure does."""
+    """Starts a machine's DHCP server. It offers only the NIC's primary address of each family, as Azure does."""
     subnet = port.networks[4]
     gateway = subnet[1]
     targets = ("0.0.0.0/0", f"{cloud.HOST_ADDRESS}/32", f"{cloud.METADATA_ADDRESS}/32")

@@ -21,7 +21,10 @@ class Disks:
         return self._file(resource_id).exists()
 
     def device(self, resource_id: str, size_gb: int) -> str:
-        """A disk keeps one device while the lab runs, so that it can never be mounted twice as two file systems."""
+        """The loop device of a disk.
+
+        A disk keeps one device while the lab runs, so that it can never be mounted twice as two file systems.
+        """
         file = self._file(resource_id)
         with self._lock:
             file.touch()

@@ -174,7 +174,7 @@ class Fabric:
         self._routes = wanted
 
     def _backends(self, rules: list[BalancingRule], members: list[Port]) -> Iterator[tuple[BalancingRule, list[str]]]:
-        """A stopped machine stays a backend until its probe has failed."""
+        """The addresses that a rule sends traffic to. A stopped machine stays a backend until its probe has failed."""
         wanted: set[Target] = set()
         for rule in rules:
             addresses = [port.address for port in members if rule.pool in port.pools]

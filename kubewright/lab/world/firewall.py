@@ -15,7 +15,10 @@ _FAMILIES = {4: "ip", 6: "ip6"}
 def ruleset(
     ranges: Sequence[Network], ports: Mapping[str, Port], backends: Sequence[tuple[BalancingRule, list[str]]]
 ) -> str:
-    """`ports` is by link name. `backends` pairs each rule with the addresses that pass its probe."""
+    """A VNet's rules for nftables.
+
+    `ports` is by link name. `backends` pairs each rule with the addresses that pass its probe.
+    """
     chains = {
         "prerouting": ["type nat hook prerouting priority dstnat", *_balancing(backends), *_own_addresses(ports)],
         # For `lab kubectl`, which reaches a private cluster from here.

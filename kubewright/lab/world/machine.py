@@ -43,7 +43,7 @@ class Site:
 
 
 class Machine:
-    """It exists only while it runs. `data_disks` maps a LUN to its device on the host."""
+    """A booted VM. It exists only while it runs. `data_disks` maps a LUN to its device on the host."""
 
     def __init__(
         self, site: Site, fabric: Fabric, port: Port, data_disks: Mapping[int, str], on_reboot: Callable[[], None]
@@ -80,7 +80,7 @@ class Machine:
             on_reboot()
 
     def stop(self) -> None:
-        """Like pulling the plug."""
+        """Stops the machine at once, like pulling its plug."""
         self._undo.close()
 
     def _mount_root(self, port: Port) -> Path:

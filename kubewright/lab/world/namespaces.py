@@ -72,7 +72,10 @@ def require_seal() -> None:
 
 
 def _stays_inside(link: dict[str, Any]) -> bool:
-    """Loopback, the link to one of the lab's VNets, or an idle tunnel that the kernel puts in every namespace."""
+    """Whether a link leads nowhere outside the lab.
+
+    Loopback, the link to one of the lab's VNets, or an idle tunnel that the kernel puts in every namespace.
+    """
     kind = link.get("linkinfo", {}).get("info_kind")
     is_to_a_vnet = kind == "veth" and Path("/run/netns", link["ifname"]).exists()
     is_idle_tunnel = kind in _FALLBACK_TUNNELS and "UP" not in link["flags"]
@@ -80,7 +83,7 @@ def _stays_inside(link: dict[str, Any]) -> bool:
 
 
 def make_router() -> None:
-    """For the calling thread's network namespace. New namespaces copy these settings from the host's."""
+    """Makes the calling thread's network namespace a router. New namespaces copy these settings from the host's."""
     for name, value in (("ip_forward", 1), ("conf/all/rp_filter", 0), ("conf/default/rp_filter", 0)):
         Path("/proc/sys/net/ipv4", name).write_text(str(value))
     if HAS_IPV6:

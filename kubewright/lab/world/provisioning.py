@@ -109,7 +109,10 @@ def _for_ignition(machine: Document) -> dict[str, bytes]:
 
 
 def refuse_foreign_endpoints(what: str, text: str) -> None:
-    """Nothing could reach them through the seal. This says so at once, not at a deadline."""
+    """Refuses a machine whose document names addresses outside the lab.
+
+    Nothing could reach them through the seal. This says so at once, not at a deadline.
+    """
     text += "".join(_gzipped_texts(text))
     hosts = {urlsplit(url).hostname or "" for url in re.findall(r"\bhttps?://[A-Za-z0-9.-]+(?=[:/\"'\s])", text)}
     if foreign := sorted(filter(_is_foreign, hosts)):

@@ -26,7 +26,7 @@ class Waagent:
         self._is_running = is_running
 
     def restart(self) -> None:
-        """On Debian its handlers share its cgroup, so this kills their scripts too."""
+        """Restarts the guest agent. On Debian its handlers share its cgroup, so this kills their scripts too."""
         run(*entering(self._leader), "systemctl", "restart", "walinuxagent")
 
     def run(self, script: Script, on_line: Callable[[str], None]) -> Outcome:

@@ -139,7 +139,7 @@ class World:
         raise LabError("That machine is not running. `kubewright lab fault start` starts it.")
 
     def _data_disks(self, machine: Document) -> dict[int, tuple[str, int]]:
-        """By LUN, each disk's ID and size. One that is made with its machine has an ID under the machine's."""
+        """Each data disk's ID and size, by LUN. One that is made with its machine has an ID under the machine's."""
         disks = {}
         for entry in dig(machine, "properties.storageProfile.dataDisks", []):
             attached = self._store.find(dig(entry, "managedDisk.id"))

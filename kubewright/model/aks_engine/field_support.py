@@ -36,7 +36,7 @@ class FieldSupport:
     kept: str = ""
 
     def successor_of(self, value: object) -> str:
-        """Blank where the default is the successor."""
+        """The value that replaces an old one. Blank where the default is the successor."""
         return dict(self.renames).get(str(value).lower(), self.successor)
 
     def quotable(self, value: object) -> object:
@@ -71,6 +71,6 @@ def load_field_support() -> dict[str, FieldSupport]:
 
 
 def addon_support(kind: str = "addon") -> dict[str, FieldSupport]:
-    """By the name of an add-on, or of a component."""
+    """What becomes of an add-on or a component of aks-engine, by its name."""
     steps = ((path.split("."), support) for path, support in load_field_support().items())
     return {path[1]: support for path, support in steps if path[0] == kind and len(path) == 2}

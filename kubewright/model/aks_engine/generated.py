@@ -24,13 +24,16 @@ def _defaults() -> dict[str, Any]:
 
 
 def is_generated(model: Section) -> bool:
-    """aks-engine wires each kubelet to its files by flags that no owner would write."""
+    """Whether aks-engine generated this model.
+
+    aks-engine wires each kubelet to its files by flags that no owner would write.
+    """
     flags = _kubernetes(model).get("kubeletConfig") or {}
     return "--kubeconfig" in flags and "--pod-manifest-path" in flags
 
 
 def drop_generated(model: Section, changes: Problems, *, keep_certificates: bool) -> None:
-    """`model` has been migrated otherwise."""
+    """Removes the values that aks-engine filled in. `model` has been migrated otherwise."""
     properties, config, defaults = model["properties"], _kubernetes(model), _defaults()
     before = sum(1 for _ in leaves(model))
     if not keep_certificates and properties.pop("certificateProfile", None):

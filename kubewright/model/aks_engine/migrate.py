@@ -16,7 +16,10 @@ from .generated import drop_generated, is_generated
 def migrate(
     data: dict[str, Any], version: str | None, changes: Problems, *, keep_certificates: bool = False
 ) -> dict[str, Any]:
-    """`data` is normalised. Each change is added to `changes` as a warning. Without a version, flags are left too."""
+    """Brings an old model to today's form.
+
+    `data` is normalised. Each change is added to `changes` as a warning. Without a version, flags are left too.
+    """
 
     def keeps(path: KeyPath, value: Any, support: FieldSupport, verdict: Verdict) -> bool:
         if verdict not in ("translated", "ignored") or support.kept:

@@ -29,7 +29,10 @@ def migrate_addons(model: dict[str, Any], changes: Problems) -> None:
 
 
 def _had_volume_plugins(profile: Item) -> bool:
-    """Up to 1.29 a cluster had Azure's disks and files without their drivers."""
+    """Whether the old cluster used the built-in volume plugins.
+
+    Up to 1.29 a cluster had Azure's disks and files without their drivers.
+    """
     version = profile.get("orchestratorVersion") or profile.get("orchestratorRelease") or ""
     return bool(re.match(r"v?1\.[12]?\d(\.|$)", version))
 

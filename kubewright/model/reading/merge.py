@@ -8,7 +8,9 @@ LISTS_KEYED_BY_NAME = ("agentPoolProfiles", "addons")
 
 
 def merge(base: Any, overlay: Any, path: KeyPath = (), moves: dict[KeyPath, KeyPath] | None = None) -> Any:
-    """Objects merge by key, pools and add-ons by name. Anything else is replaced, and a null unsets.
+    """One model laid over another.
+
+    Objects merge by key, pools and add-ons by name. Anything else is replaced, and a null unsets.
 
     `moves` collects, for each named item of the overlay, where it lands in the result.
     """

@@ -20,7 +20,10 @@ _RELEASE_THAT_MAY_HAVE_LOST_A_ZERO = re.compile(r"1\.([3-9]|\d0)")
 
 
 def normalize(node: Node, problems: Problems) -> dict[str, Any]:
-    """Blank values are left out. A null is kept, so that a model can unset what its base sets."""
+    """Parsed data with the schema's own spelling of keys and values.
+
+    Blank values are left out. A null is kept, so that a model can unset what its base sets.
+    """
     if not isinstance(node, Object):
         problems.error((), "The model is empty or is not an object.", "Start it with apiVersion and properties.")
         problems.raise_errors()

@@ -52,7 +52,7 @@ _YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read_file(path: Path) -> Node:
-    """Raises ModelError if the file cannot be read or parsed."""
+    """Parses a JSON or YAML file. Raises ModelError if the file cannot be read or parsed."""
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
@@ -86,7 +86,10 @@ def from_value(value: object, depth: int = 0, path: KeyPath = ()) -> Node:
 
 
 def _text(value: object, path: KeyPath) -> str:
-    """Only what has one obvious spelling. Any other object's text would be deployed as if it were its value."""
+    """A scalar as text.
+
+    Only what has one obvious spelling. Any other object's text would be deployed as if it were its value.
+    """
     if isinstance(value, Enum):
         return _text(value.value, path)
     if not isinstance(value, _SPELT_AS_TEXT):

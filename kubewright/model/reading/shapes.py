@@ -12,7 +12,10 @@ from ..schema import ApiModel
 
 @dataclass
 class Shape:
-    """`opaque` is a field outside the schema, of which only its entry in the support tables is known."""
+    """The kind of value that a field takes.
+
+    `opaque` is a field outside the schema, of which only its entry in the support tables is known.
+    """
 
     kind: Literal["object", "list", "map", "text", "boolean", "number", "opaque"]
     fields: dict[str, "Shape"] = field(default_factory=dict)
@@ -40,7 +43,10 @@ def model_shape() -> Shape:
 
 
 def _add_unread_role_settings(properties: Shape) -> None:
-    """aks-engine let masters and pools repeat the whole kubernetesConfig, and read only kubeletConfig from it."""
+    """Adds the fields that aks-engine accepted for a role and never read.
+
+    aks-engine let masters and pools repeat the whole kubernetesConfig, and read only kubeletConfig from it.
+    """
     support = FieldSupport(
         "Only kubeletConfig is read here, as in aks-engine.",
         "ignored",

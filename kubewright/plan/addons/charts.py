@@ -14,7 +14,10 @@ from .types import Chart
 def plan_chart(
     name: str, default: Mapping[str, Any], given: schema.Chart, path: KeyPath, mirror: str | None, problems: Problems
 ) -> Chart:
-    """`default` is the catalog's entry, and is empty for a chart of the user's own."""
+    """Where an add-on's chart comes from.
+
+    `default` is the catalog's entry, and is empty for a chart of the user's own.
+    """
     if given.version and given.url:
         problems.error((*path, "version"), "url and sha256 already say what to fetch.", "Remove it.", given.version)
     version = given.version or default.get("version")
@@ -42,7 +45,10 @@ def image_prefixes(microsoft_registry: str) -> dict[str, str]:
 
 
 def _blob_url(reference: str, sha256: str) -> str:
-    """A registry keeps a chart's archive under its digest, so no tag is needed, and none that moves can break it."""
+    """The address of a chart in an OCI registry.
+
+    A registry keeps a chart's archive under its digest, so no tag is needed, and none that moves can break it.
+    """
     host, _, repository = reference.removeprefix("oci://").partition("/")
     host = "registry-1.docker.io" if host == "docker.io" else host
     return f"https://{host}/v2/{repository.partition(':')[0]}/blobs/sha256:{sha256}"

@@ -17,7 +17,10 @@ _KUBEADM_REQUESTS = {"kube-apiserver": "250m", "kube-controller-manager": "200m"
 
 
 def component_overrides(model: ApiModel, planner: OverridePlanner, problems: Problems) -> Iterator[Override]:
-    """Of two that give one container an image, the later wins."""
+    """The images and resources that the model gives the control plane's containers.
+
+    Of two that give one container an image, the later wins.
+    """
     for path, component in _components(model):
         name = component.name.lower()
         containers = [((*path, "containers", index), given) for index, given in enumerate(component.containers)]
@@ -56,7 +59,7 @@ def initial_manifest(model: ApiModel, problems: Problems) -> str:
 
 
 def audit_policy(entry: Entry | None, flags: Collection[str], problems: Problems) -> str | None:
-    """Blank for kubewright's own policy, and None for no audit log."""
+    """The text of the audit policy. It is blank for kubewright's own policy, and None for no audit log."""
     if not entry:
         return ""
     path, addon = entry.giving("data")

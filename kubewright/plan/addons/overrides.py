@@ -30,7 +30,10 @@ class OverridePlanner:
         formerly: Mapping[str, str] | None = None,
         operated: Collection[str] = (),
     ) -> tuple[Override, ...]:
-        """`known` is None where only rendering a chart would tell. An operator makes the `operated` containers."""
+        """The images and resources that the model gives an add-on's containers.
+
+        `known` is None where only rendering a chart would tell. An operator makes the `operated` containers.
+        """
         found = []
         for path, container in given:
             name = (formerly or {}).get(container.name, container.name)

@@ -65,7 +65,7 @@ class ReleasePlanner:
         )
 
     def own(self, entry: Entry) -> Release | None:
-        """None for a name that is refused as unknown."""
+        """The release of a user's own add-on, or None for a name that is refused as unknown."""
         path, addon = entry.items[0]
         if not addon.data and not addon.chart.url:
             return None
@@ -96,7 +96,7 @@ class ReleasePlanner:
         )
 
     def kubeadm_overrides(self, entries: Mapping[str, Entry], releases: Sequence[Release]) -> Iterator[Override]:
-        """For the add-ons that no chart holds. CoreDNS has a release only for its autoscaler."""
+        """The overrides of the add-ons that no chart holds. CoreDNS has a release only for its autoscaler."""
         for entry in filter(None, map(entries.get, ("kube-proxy", "coredns", "audit-policy"))):
             if release := next((release for release in releases if release.addon == entry.name), None):
                 yield from release.overrides

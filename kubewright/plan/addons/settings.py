@@ -65,7 +65,7 @@ def _passes(key: str, known: Mapping[str, object], path: KeyPath, problems: Prob
 
 
 def plan_kube_proxy(entry: Entry | None, minor: str, problems: Problems) -> dict[str, object]:
-    """Fields of KubeProxyConfiguration."""
+    """The fields of KubeProxyConfiguration that the model sets."""
     fields: dict[str, object] = {}
     for key, value in plan_settings(entry, problems).items() if entry else ():
         path = entry.config()[key][0] if entry else ()
@@ -102,7 +102,7 @@ def plan_cloud_controller_flags(given: Mapping[str, str], minor: str, problems: 
 
 
 def _judged(flag: str, value: str, path: KeyPath, minor: str, problems: Problems) -> str:
-    """For a flag that the controller manager has too, and so is in Kubernetes's own list."""
+    """Checks a flag that the controller manager has too, and that is therefore in Kubernetes's own list."""
     found = Problems(hide_values=problems.hide_values)
     ruling = FlagJudge((*KUBERNETES, "controllerManagerConfig"), minor, found).rule_on(flag, value)
     for problem in found:

@@ -13,7 +13,10 @@ Stage = Literal["network", "system", "scaling", "workloads"]
 
 @dataclass(frozen=True)
 class Chart:
-    """Exactly one of `sha256` and `checksums` is set. `is_default` says that it is the catalog's version."""
+    """A Helm chart's archive.
+
+    Exactly one of `sha256` and `checksums` is set. `is_default` says that it is the catalog's version.
+    """
 
     name: str
     url: str
@@ -31,7 +34,9 @@ class Override:
 
 @dataclass(frozen=True)
 class Release:
-    """One without a `chart` is a manifest, or the cloud provider, whose chart is among the masters' downloads.
+    """An add-on to install.
+
+    One without a `chart` is a manifest, or the cloud provider, whose chart is among the masters' downloads.
 
     `addon` is its name in the catalog, if kubewright configures it. `listed_as` is its name in the model.
     `given_values` and `manifest` are the model's own text, and travel only as secrets.
@@ -55,7 +60,10 @@ class Release:
 
 @dataclass(frozen=True)
 class Addons:
-    """`limits` has the autoscaled pools. `overrides` is for the control plane, kube-proxy and CoreDNS."""
+    """All the add-ons of a cluster.
+
+    `limits` has the autoscaled pools. `overrides` is for the control plane, kube-proxy and CoreDNS.
+    """
 
     releases: tuple[Release, ...] = ()
     limits: Mapping[str, Limits] = field(default_factory=dict)

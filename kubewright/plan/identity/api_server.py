@@ -32,7 +32,10 @@ def plan_sign_in(model: ApiModel, cloud: Cloud, subscription: Subscription, prob
 
 
 def plan_issuer(model: ApiModel, names: Names, cloud: Cloud, problems: Problems) -> Issuer | None:
-    """None where the model names an issuer of its own, whose documents its owner publishes."""
+    """The issuer of service-account tokens to publish.
+
+    None where the model names an issuer of its own, whose documents its owner publishes.
+    """
     wanted = model.kubernetes.publish_service_account_issuer
     has_addon = is_addon_on(model, "workload-identity")
     if own := _flags(model, "service-account-(issuer|jwks-uri)"):
@@ -51,7 +54,7 @@ def plan_issuer(model: ApiModel, names: Names, cloud: Cloud, problems: Problems)
 
 
 def pod_security_level(model: ApiModel, problems: Problems) -> str | None:
-    """None where nothing is enforced."""
+    """The Pod Security level to enforce, or None."""
     config = model.kubernetes
     level = config.pod_security_level or "baseline"
     if level == "privileged":

@@ -49,7 +49,10 @@ def shared_api_names(plan: Plan) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def slot_leaves(plan: Plan, slot: Slot) -> tuple[Leaf, ...]:
-    """Each also names the slot's own address, and the API server's the internal load balancer's."""
+    """The leaf certificates of one master.
+
+    Each also names the slot's own address, and the API server's the internal load balancer's.
+    """
     names, addresses = (slot.name, "localhost"), ("127.0.0.1",)
     api_names, api_addresses = shared_api_names(plan)
     return (

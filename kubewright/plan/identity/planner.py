@@ -91,7 +91,7 @@ def _registry(model: ApiModel, names: Names, cloud: Cloud, problems: Problems) -
 
 
 def _vault_certificates(model: ApiModel) -> dict[str, tuple[str, ...]]:
-    """Azure refuses a vault that is listed twice."""
+    """The machines' certificates, grouped by vault. Azure refuses a vault that is listed twice."""
     urls: dict[str, set[str]] = {}
     spellings: dict[str, str] = {}
     for group in model.properties.linux_profile.secrets:

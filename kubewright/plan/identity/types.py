@@ -12,7 +12,7 @@ GENERATED_KEY = "key0"
 
 @dataclass(frozen=True)
 class VaultSecret:
-    """`address` has no query, and names a version only if the model does."""
+    """A secret in Key Vault. `address` has no query, and names a version only if the model does."""
 
     address: str
     audience: str
@@ -36,7 +36,7 @@ class ServicePrincipal:
 
 @dataclass(frozen=True)
 class OwnPair:
-    """In plain PEM. `holder` is a digest of the subject and the public key, which a renewal keeps."""
+    """A user's certificate and key, in PEM. `holder` is a digest of the subject and key, which a renewal keeps."""
 
     certificate: str
     key: str = field(repr=False)
@@ -46,7 +46,7 @@ class OwnPair:
 
 @dataclass(frozen=True)
 class SignIn:
-    """`issuers` has that of version 1 tokens first."""
+    """The settings for signing in with Entra ID. `issuers` has that of version 1 tokens first."""
 
     tenant_id: str
     server_app_id: str
@@ -57,7 +57,7 @@ class SignIn:
 
 @dataclass(frozen=True)
 class OwnKey:
-    """`name` is stored with each Secret, and differs for each key."""
+    """A user's key for encrypting Secrets. `name` is stored with each Secret, and differs for each key."""
 
     name: str
     cipher: str
@@ -76,7 +76,7 @@ class Kms:
 
 @dataclass(frozen=True)
 class Encryption:
-    """The generated key can always decrypt. `writer` names the key that encrypts."""
+    """The keys for Secrets in etcd. The generated key can always decrypt. `writer` names the key that encrypts."""
 
     own_key: OwnKey | None
     kms: Kms | None
@@ -108,13 +108,19 @@ class Registry:
 
     @property
     def provider_config(self) -> str:
-        """Named after the server, so that the kubelet's flags change with it, and a master's kubelet restarts."""
+        """The path of the credential provider's settings.
+
+        Named after the server, so that the kubelet's flags change with it, and a master's kubelet restarts.
+        """
         return f"/etc/kubernetes/credentials-for-{self.server}.json"
 
 
 @dataclass(frozen=True)
 class IdentityPlan:
-    """`own_pairs` is by file name under /etc/kubernetes/pki, and `vault_certificates` by the vault's resource ID."""
+    """The cluster's identities, certificates and keys.
+
+    `own_pairs` is by file name under /etc/kubernetes/pki, and `vault_certificates` by the vault's resource ID.
+    """
 
     principal: ServicePrincipal | None
     own_pairs: Mapping[str, OwnPair]

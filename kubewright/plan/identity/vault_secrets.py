@@ -14,7 +14,7 @@ _SECRET_PATH = re.compile(rf"{VAULT_ID}/secrets/(?P<secret>{SECRET_NAME}(/{SECRE
 
 @dataclass(frozen=True)
 class Vaults:
-    """`read` is None offline."""
+    """Reads the secrets that a model leaves in Key Vault. `read` is None offline."""
 
     cloud: Cloud
     read: SecretReader | None
@@ -25,7 +25,7 @@ class Vaults:
         return self.secret_at(text, path) if text.lower().startswith("/subscriptions/") else text
 
     def secret_at(self, secret_path: str, path: KeyPath) -> str | None:
-        """None offline, or if it is refused."""
+        """The secret's value. It is None offline, or if the reference is refused."""
         match = _SECRET_PATH.fullmatch(secret_path)
         if not match:
             fix = "Write the vault's resource ID, then /secrets/<name>, and /<version> if you pin one."

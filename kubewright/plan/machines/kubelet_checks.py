@@ -36,7 +36,10 @@ def reserved(flags: Mapping[str, str], resource: str) -> float:
 def check_kubelet(
     flags: Mapping[str, str], path_of: Callable[[str], KeyPath], cores: int | None, problems: Problems
 ) -> None:
-    """`flags` has the defaults that matter too, and `path_of` finds where the model gives a flag."""
+    """Refuses flags with which the kubelet would not start.
+
+    `flags` has the defaults that matter too, and `path_of` finds where the model gives a flag.
+    """
 
     def refuse(name: str, cause: str, fix: str) -> None:
         problems.error(path_of(name), cause, fix, flags.get(name))

@@ -64,7 +64,10 @@ class MachinePlanner:
         )
 
     def pools(self, cluster_settings: Mapping[str, object]) -> tuple[Pool, ...]:
-        """`cluster_settings` is whatever else an agent is given at its first boot and keeps for life."""
+        """Plans every pool.
+
+        `cluster_settings` is whatever else an agent is given at its first boot and keeps for life.
+        """
         profiles = enumerate(self._model.properties.agent_pool_profiles)
         pools = (self._pool(profile, (*POOLS, index), cluster_settings) for index, profile in profiles)
         return tuple(sorted(pools, key=lambda pool: pool.name))

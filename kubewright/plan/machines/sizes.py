@@ -25,7 +25,10 @@ class SizeTraits:
 
 
 def size_traits(size: str) -> SizeTraits:
-    """A name outside Azure's convention gets the traits that work on the most sizes."""
+    """What a size's name says about it.
+
+    A name outside Azure's convention gets the traits that work on the most sizes.
+    """
     match = _NAME.fullmatch(size.lower())
     if not match:
         return SizeTraits()

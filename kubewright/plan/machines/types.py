@@ -7,7 +7,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Distro:
-    """`packages` is by the job that needs them."""
+    """The traits of an operating system. `packages` is by the job that needs them."""
 
     first_boot: Literal["cloud-init", "ignition"]
     ca_bundle: str
@@ -19,7 +19,10 @@ class Distro:
 
 @dataclass(frozen=True)
 class Hook:
-    """It has `content` or a `url`. Those two, `query` and `arguments` travel only as secrets."""
+    """A user's script that runs on a machine.
+
+    It has `content` or a `url`. Those two, `query` and `arguments` travel only as secrets.
+    """
 
     name: str
     stage: Literal["before", "after"]

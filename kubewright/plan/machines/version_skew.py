@@ -9,7 +9,10 @@ _MOST_MINORS_BEHIND = 3
 
 
 def pool_version(given: str | None, masters: str, path: KeyPath, problems: Problems) -> str:
-    """A refused version gives the masters', only so that the other checks can go on."""
+    """The Kubernetes version of a pool.
+
+    A refused version gives the masters', only so that the other checks can go on.
+    """
     if given is None:
         return masters
     own, theirs, here = as_numbers(given), as_numbers(masters), (*path, "orchestratorVersion")

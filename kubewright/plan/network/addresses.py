@@ -49,7 +49,10 @@ def plan_addresses(
 def first_pod_addresses(
     model: ApiModel, first: IPv4Address | None, subnet: IPv4Network | None, problems: Problems
 ) -> list[IPv4Address | None]:
-    """For each master. Azure allocates from a subnet's start, where it could take the address of a later master."""
+    """The first address of each master's pods, where it must be fixed.
+
+    For each master. Azure allocates from a subnet's start, where it could take the address of a later master.
+    """
     masters = model.properties.master_profile
     each, dynamic = nic_addresses(model, masters) - 1, list[IPv4Address | None]([None] * masters.count)
     if (

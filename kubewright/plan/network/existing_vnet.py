@@ -36,7 +36,9 @@ class SubnetFacts:
 
 @dataclass(frozen=True)
 class VnetFacts:
-    """`subnets` is by lower-case name. Offline only the ranges that the user states are known, and no `location`.
+    """What is known of an existing VNet.
+
+    `subnets` is by lower-case name. Offline only the ranges that the user states are known, and no `location`.
 
     `may_grow` says that this preview has yet to create something that the cluster depends on, perhaps a subnet.
     """
@@ -142,7 +144,10 @@ def _check_ranges(
 
 
 def _check_wiring(model: ApiModel, subnets: Mapping[KeyPath, SubnetFacts], problems: Problems) -> None:
-    """kubewright does not own these subnets, so it says what their owner must attach."""
+    """Checks the route table and egress of existing subnets.
+
+    kubewright does not own these subnets, so it says what their owner must attach.
+    """
     ids = subnet_ids(model)
     table = next((subnet.route_table for subnet in subnets.values() if subnet.route_table), None)
     for path, subnet in subnets.items():

@@ -22,7 +22,10 @@ class Subnet:
 
 @dataclass(frozen=True)
 class Usage:
-    """With each pool at its largest. `rolling` is what an upgrade adds, since it replaces every pool at once."""
+    """How much of a range the cluster takes.
+
+    With each pool at its largest. `rolling` is what an upgrade adds, since it replaces every pool at once.
+    """
 
     name: str
     range: str
@@ -33,7 +36,7 @@ class Usage:
 
 
 def subnets_of(plan: Plan, stated: Mapping[str, IPv4Network]) -> list[Subnet]:
-    """The masters' comes first."""
+    """The cluster's subnets, with the masters' first."""
     vnet, names = plan.vnet, plan.names
     if isinstance(vnet, OwnVnet):
         return [

@@ -36,7 +36,7 @@ _AGENT_PATH = (*MASTERS, "agentSubnet")
 
 
 def plan_own_vnet(model: ApiModel, addresses: Addresses, problems: Problems) -> tuple[OwnVnet, IPv4Address]:
-    """Also returns the first master's address."""
+    """The VNet that kubewright makes, and the first master's address in it."""
     masters, first = model.properties.master_profile, addresses.first_master
     home = _home_of_pods(model)
     space = masters.vnet_cidr or (home if home and not home.subnet_of(_VNET) else _VNET)
@@ -64,7 +64,10 @@ def plan_own_vnet(model: ApiModel, addresses: Addresses, problems: Problems) -> 
 
 
 def _home_of_pods(model: ApiModel) -> IPv4Network | None:
-    """With Azure CNI, clusterSubnet is where nodes and pods alike are."""
+    """The subnet that pods share with their nodes, if there is one.
+
+    With Azure CNI, clusterSubnet is where nodes and pods alike are.
+    """
     given = model.kubernetes.cluster_subnet
     first = given.networks[0] if given and plugin_of(model) == "azure" else None
     return first if isinstance(first, IPv4Network) else None
@@ -104,7 +107,10 @@ def _fits(subnet: IPv4Network, vnet: IPv4Network, taken: list[IPv4Network]) -> b
 
 
 def _largest_free_block(vnet: IPv4Network, taken: list[IPv4Network]) -> IPv4Network:
-    """With nothing free this is the whole VNet, and the overlap is reported."""
+    """The largest range of the VNet that is not taken.
+
+    With nothing free this is the whole VNet, and the overlap is reported.
+    """
     free = [vnet]
     for used in taken:
         free = [block for block in free if not block.subnet_of(used)]
@@ -128,7 +134,10 @@ def _check_ranges(vnet: OwnVnet, first: IPv4Address, model: ApiModel, problems: 
 
 
 def _check_overlaps(vnet: OwnVnet, addresses: Addresses, model: ApiModel, problems: Problems) -> None:
-    """Only the first is reported, since a derived subnet would repeat it. The range that the user wrote is blamed."""
+    """Refuses ranges that overlap.
+
+    Only the first is reported, since a derived subnet would repeat it. The range that the user wrote is blamed.
+    """
     masters, config = model.properties.master_profile, model.kubernetes
     ranges = [
         (SERVICES_PATH, addresses.services[0], "the Service range", bool(config.service_cidr)),

@@ -17,7 +17,10 @@ _MOUNT_PORTS = {
 
 @dataclass(frozen=True)
 class Rule:
-    """Priorities stay below 500, where the cloud controller's start. Without a port it is for every protocol."""
+    """A rule of the network security group.
+
+    Priorities stay below 500, where the cloud controller's start. Without a port it is for every protocol.
+    """
 
     name: str
     priority: int

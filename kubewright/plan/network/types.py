@@ -26,10 +26,7 @@ class OwnVnet:
 
 @dataclass(frozen=True)
 class ExistingVnet:
-    """By resource ID. `service_subnet` is where Kubernetes puts its internal load balancers.
-
-    `ranges` has those that are known. Only kubenet has a `route_table`.
-    """
+    """A user's VNet, by resource IDs. `service_subnet` is where Kubernetes puts its internal load balancers."""
 
     master_subnet: str
     master_range: IPv4Network | None
@@ -41,7 +38,9 @@ class ExistingVnet:
 
 @dataclass(frozen=True)
 class Addresses:
-    """`pods` and `services` have a range for each address family, but with Azure CNI pods have no range of their own.
+    """The ranges and fixed addresses of a cluster.
+
+    `pods` and `services` have a range for each address family, but with Azure CNI pods have no range of their own.
 
     A master's address, or the internal load balancer's, is None until Azure has allocated it.
     """
@@ -55,7 +54,10 @@ class Addresses:
 
 @dataclass(frozen=True)
 class PodNetwork:
-    """`families` are the pods'. `mtu` is the NIC's. Pods keep their own address towards the `direct` ranges."""
+    """How pods are connected.
+
+    `families` are the pods'. `mtu` is the NIC's. Pods keep their own address towards the `direct` ranges.
+    """
 
     plugin: NetworkPlugin
     policy: NetworkPolicy | None
@@ -72,7 +74,10 @@ class PodNetwork:
 
 @dataclass(frozen=True)
 class Egress:
-    """`balanced` names the families that leave by an outbound rule. Without `open_ranges` nothing is blocked."""
+    """How machines reach the internet.
+
+    `balanced` names the families that leave by an outbound rule. Without `open_ranges` nothing is blocked.
+    """
 
     has_nat_gateway: bool
     balanced: tuple[Family, ...]
@@ -90,11 +95,14 @@ class Proxy:
 
     @property
     def environment(self) -> dict[str, str]:
-        """In both letter cases, since curl reads only http_proxy and some programs only the capitals."""
+        """The proxy as environment variables.
+
+        In both letter cases, since curl reads only http_proxy and some programs only the capitals.
+        """
         given = {"http_proxy": self.http, "https_proxy": self.https, "no_proxy": ",".join(self.exceptions)}
         return {name: value for key, value in given.items() if value for name in (key, key.upper())}
 
 
 def joined(ranges: tuple[Network, ...]) -> str:
-    """As Kubernetes's flags take them."""
+    """Ranges as one text, in the form that Kubernetes's flags take."""
     return ",".join(map(str, ranges))

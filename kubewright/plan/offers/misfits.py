@@ -17,7 +17,10 @@ _IMAGE_KINDS = {"amd64": ("x64", "V2"), "generation1": ("x64", "V1"), "arm64": (
 
 @dataclass(frozen=True)
 class Misfit:
-    """`field` is the profile's field that asks too much, and `fix` what to do if the size is to stay."""
+    """One thing that a machine asks for and its size lacks.
+
+    `field` is the profile's field that asks too much, and `fix` what to do if the size is to stay.
+    """
 
     field: str
     cause: str
@@ -71,7 +74,7 @@ def _of_disks(machine: Machine, size: Size, *, is_master: bool) -> Iterator[Misf
 
 
 def _of_ultra_disks(machine: Machine, size: Size) -> Iterator[Misfit]:
-    """Azure states them for single zones, or for the size as a whole."""
+    """Whether the machine can have Ultra disks, which Azure states for single zones or for the size as a whole."""
     zones, is_general = size.ultra_disk_zones, size.has("UltraSSDAvailable")
     if zones and (set(machine.zones) - zones or not (machine.zones or is_general)):
         cause = f"takes Ultra disks only in zone {_listed(zones)}"
@@ -94,7 +97,7 @@ def _of_image(image: Image, size: Size) -> Iterator[Misfit]:
 
 
 def _kind_of(image: Image) -> tuple[str, str] | None:
-    """Only the catalog's images are known."""
+    """An image's architecture and generation. Only those of the catalog are known."""
     named = tuple((part or "").lower() for part in (image.publisher, image.offer, image.sku))
     for distro in catalog()["distros"].values():
         for key, sku in distro["skus"].items():

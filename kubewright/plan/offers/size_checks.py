@@ -15,7 +15,7 @@ from .skus import Size
 
 
 def check_sizes(model: ApiModel, plan: Plan, sizes: Mapping[str, Size], problems: Problems) -> None:
-    """`sizes` must be all that the plan's region has."""
+    """Holds each machine against its size. `sizes` must be all that the plan's region has."""
     if not sizes:
         cause = f"The list of sizes has none in {plan.location}."
         problems.error(("location",), cause, f"List them with `az vm list-skus --all --location {plan.location}`.")

@@ -40,7 +40,10 @@ class OccasionalStep:
 
 @dataclass(frozen=True)
 class PreflightWork:
-    """`restarting` has the slots that change before the next check, or is None if no VM restarts."""
+    """What the step `preflight` must check.
+
+    `restarting` has the slots that change before the next check, or is None if no VM restarts.
+    """
 
     restarting: frozenset[int] | None = None
     upgrades: bool = False
@@ -51,7 +54,10 @@ class PreflightWork:
 
 @dataclass(frozen=True)
 class Update:
-    """`stages` come one after another, and the tasks of one stage side by side. `admit` and `retire` follow them."""
+    """Everything that one `pulumi up` does to the masters, in order.
+
+    `stages` come one after another, and the tasks of one stage side by side. `admit` and `retire` follow them.
+    """
 
     stages: Sequence[Sequence[Task]]
     masters: Mapping[int, MasterChange]

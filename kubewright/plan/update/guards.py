@@ -77,7 +77,10 @@ def _check_epoch(begun: int, plan: Plan, problems: Problems) -> None:
 
 
 def _check_attempt(attempt: Mapping[str, Any], plan: Plan, observed: Observed, problems: Problems) -> None:
-    """Any master may have been brought to an attempt that did not finish."""
+    """Refuses a model that conflicts with an earlier attempt.
+
+    Any master may have been brought to an attempt that did not finish.
+    """
     operations = plan.operations
     if abs(operations.authority_step - attempt["authorityStep"]) > 1:
         cause = f"An update to {describe_stage(attempt['authorityStep'])} did not finish, so some masters may be there."
@@ -107,7 +110,10 @@ def _check_restore_name(record: Mapping[str, Any], plan: Plan, problems: Problem
 
 
 def _check_runtime_folder(record: Mapping[str, Any], plan: Plan, update: Update, problems: Problems) -> None:
-    """containerd would lose sight of the containers that run, etcd's among them, and start each a second time."""
+    """Refuses to move containerd's folder on a running master.
+
+    containerd would lose sight of the containers that run, etcd's among them, and start each a second time.
+    """
     wanted = record_of(plan)
     is_moved = record.get("runtimeFolder", wanted["runtimeFolder"]) != wanted["runtimeFolder"]
     is_resized = any(each.change == "resize" for each in update.masters.values())

@@ -19,7 +19,7 @@ def unfinished_attempts(observed: Observed) -> list[Mapping[str, Any]]:
 
 
 def intent_of(plan: Plan, observed: Observed) -> dict[str, Any]:
-    """It stays as it is through every edit that changes nothing irreversible."""
+    """The intent that this update writes. It stays as it is through every edit that changes nothing irreversible."""
     wanted, intent = record_of(plan), observed.intent
     attempt = {key: wanted[key] for key in _GUARDED}
     lasting = {"fixed": wanted["fixed"], "generation": wanted["generation"]}

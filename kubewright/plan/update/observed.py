@@ -64,7 +64,9 @@ class ObservedSet:
 
 @dataclass(frozen=True)
 class Observed:
-    """`masters` and `etcd_disks` are by slot, `agents` by the name of a single VM, and `sets` by a scale set's name.
+    """What Azure holds of the cluster when an update starts.
+
+    `masters` and `etcd_disks` are by slot, `agents` by the name of a single VM, and `sets` by a scale set's name.
 
     `record` is what the last finished update left. `intent` is what updates have set out to do, finished or not.
     """
@@ -86,6 +88,6 @@ class Observed:
 
     @property
     def may_hold_data(self) -> bool:
-        """True also after a first update that failed, once it has made a master."""
+        """Whether etcd may have data. That is so even after a failed first update, once it has made a master."""
         has_master = any(master.vm for master in self.masters.values())
         return bool(self.record) or has_master or any(disk.was_attached for disk in self.etcd_disks.values())

@@ -93,7 +93,10 @@ def record_of(plan: Plan) -> dict[str, Any]:
 
 
 def check_change(before: Mapping[str, Any], plan: Plan, stopped: Sequence[str], problems: Problems) -> None:
-    """`stopped` names the masters whose VMs are not running."""
+    """Refuses a plan that the recorded cluster cannot be changed to.
+
+    `stopped` names the masters whose VMs are not running.
+    """
     if before["format"] > RECORD_FORMAT:
         problems.error((), "A newer kubewright last updated this cluster.", "Upgrade kubewright.")
         return
@@ -133,7 +136,10 @@ def were_masters_edited(before: Mapping[str, Any] | None, plan: Plan) -> bool | 
 
 
 def check_master_sizes(before: Mapping[str, Any], plan: Plan, running: Sequence[str], problems: Problems) -> None:
-    """`running` has the sizes of the masters that run now. A disk grows before its VM changes, so theirs count."""
+    """Refuses to grow etcd's disks on a size that cannot do so while it runs.
+
+    `running` has the sizes of the masters that run now. A disk grows before its VM changes, so theirs count.
+    """
     masters = plan.masters
     if masters.etcd_disk_size_gb > before["etcdDiskSizeGB"]:
         for size in (size for size in running if size_traits(size).first_generation_only):

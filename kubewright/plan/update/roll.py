@@ -25,7 +25,7 @@ class MasterSettings:
 
 @dataclass(frozen=True)
 class MasterChange:
-    """`is_lost` is for a master that the cluster had, and whose VM is gone."""
+    """What an update does to one master. `is_lost` is for a master that the cluster had, and whose VM is gone."""
 
     slot: Slot
     change: VmChange

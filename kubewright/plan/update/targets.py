@@ -35,7 +35,7 @@ def later_moves(move: int, masters: int) -> list[int]:
 
 
 def last_move(record: Mapping[str, object] | None, action: str, masters: int, exists: Callable[[int], bool]) -> int:
-    """The record is not written when an update fails, so a step may have moved since."""
+    """The newest move of a step. The record is not written when an update fails, so a step may have moved since."""
     moves = record.get("terms") if record else None
     move = int(moves.get(action, 0)) if isinstance(moves, Mapping) else 0
     while later := list(filter(exists, later_moves(move, masters))):

@@ -22,7 +22,10 @@ VmChange = Literal["create", "replace", "resize", "update", "keep"]
 
 @dataclass(frozen=True)
 class WantedVm:
-    """`luns` are those of its own data disks, and `identities` counts the identities that it must hold."""
+    """A VM as the plan wants it.
+
+    `luns` are those of its own data disks, and `identities` counts the identities that it must hold.
+    """
 
     machine: Machine
     admin: str
@@ -61,7 +64,10 @@ class ObservedVm:
 
 
 def vm_change(wanted: WantedVm, vm: ObservedVm | None, *, was_edited: bool | None = None) -> VmChange:
-    """`was_edited` says whether its size or mark differs from that of the last finished update, if that is known."""
+    """What this update does to a VM.
+
+    `was_edited` says whether its size or mark differs from that of the last finished update, if that is known.
+    """
     if vm is None:
         return "create"
     if MARK_TAG in vm.tags:

@@ -60,7 +60,10 @@ def pool_names(machine: Machine, name: str, generation: str, count: int | None) 
 
 
 def host_prefix(name: str, generation: str) -> str:
-    """Nine characters at most, to which a scale set adds six. The digest tells pools apart, as it does their tokens."""
+    """The start of a Windows machine's computer name.
+
+    Nine characters at most, to which a scale set adds six. The digest tells pools apart, as it does their tokens.
+    """
     return name[:3] + generation[:6]
 
 

@@ -6,7 +6,10 @@ from typing import Literal
 
 
 class Password:
-    """Its text shows in no repr and no digest. A pool's name is public, and a password could be guessed from it."""
+    """The administrator's password.
+
+    Its text shows in no repr and no digest. A pool's name is public, and a password could be guessed from it.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -20,7 +23,10 @@ class Password:
 
 @dataclass(frozen=True)
 class WindowsMachine:
-    """`certificates` is by vault: each one's address and store. An option that is off is None or empty."""
+    """The settings that only a Windows machine has.
+
+    `certificates` is by vault: each one's address and store. An option that is off is None or empty.
+    """
 
     admin: str
     password: Password

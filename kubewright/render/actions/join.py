@@ -61,6 +61,9 @@ def node_secrets(plan: Plan, machine: Machine, *, is_first_master: bool = False)
 
 
 def _hook(hook: Hook) -> dict[str, object]:
-    """It runs once for each digest. A new query only fetches the same script."""
+    """A user's script as the node's document lists it.
+
+    It runs once for each digest. A new query only fetches the same script.
+    """
     fields = asdict(hook) | {"content": hook.content.replace("\r\n", "\n")}
     return fields | {"digest": digest(fields | {"query": None})}

@@ -21,7 +21,10 @@ ETCD_LIBRARIES = (
 
 
 def preflight_bundle(plan: Plan, *, restarting: frozenset[int] | None, upgrades: bool) -> Bundle:
-    """`restarting` has the slots that change first, and so need not be healthy. It is None if no VM restarts."""
+    """The scripts and document of the step `preflight`.
+
+    `restarting` has the slots that change first, and so need not be healthy. It is None if no VM restarts.
+    """
     return preflight_work_bundle(plan, PreflightWork(restarting, upgrades))
 
 

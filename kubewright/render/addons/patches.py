@@ -70,7 +70,7 @@ def release_patch(plan: Plan, release: Release) -> Values:
 
 
 def kubeadm_addon_patch(plan: Plan, name: str, pod: Values) -> Values:
-    """For kube-proxy or CoreDNS. `pod` is merged into its pods."""
+    """The patch for kube-proxy or CoreDNS. `pod` is merged into its pods."""
     return {
         "labels": {SYSTEM_LABEL: name},
         "workloads": {name: {"spec": {"template": pod}}},
@@ -115,7 +115,10 @@ def _windows_rules(plan: Plan, release: Release) -> list[Values]:
 
 
 def _resizer_rules(plan: Plan, release: Release) -> list[Values]:
-    """Both charts turn on VolumeAttributesClass, whose API is served from 1.34 on. Each spells the flag its own way."""
+    """The patch rules for a storage driver's resizer.
+
+    Both charts turn on VolumeAttributesClass, whose API is served from 1.34 on. Each spells the flag its own way.
+    """
     dashes = {"azuredisk-csi-driver": "--", "azurefile-csi-driver": "-"}.get(release.addon or "")
     if not dashes or as_numbers(plan.software.kubernetes) >= (1, 34):
         return []

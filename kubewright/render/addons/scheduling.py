@@ -17,7 +17,10 @@ def tolerating(*taints: str) -> list[Values]:
 
 
 def on_masters() -> Values:
-    """Only they have Azure's rights. They also outlive every pool, and no autoscaler waits for their pods to leave."""
+    """The values that put a controller on the masters.
+
+    Only they have Azure's rights. They also outlive every pool, and no autoscaler waits for their pods to leave.
+    """
     return {"nodeSelector": {MASTER_ROLE: ""}, "tolerations": tolerating(MASTER_ROLE)}
 
 

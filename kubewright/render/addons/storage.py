@@ -60,7 +60,7 @@ def secrets_store_values(plan: Plan, release: Release) -> Values:
 
 
 def storage_classes(plan: Plan, _: Release) -> list[Values]:
-    """With aks-engine's names and SKUs. A disk is made only once its pod has a node, and so a zone."""
+    """The storage classes, with aks-engine's names and SKUs. A disk is made only once its pod has a node and zone."""
     installed = {release.listed_as.lower() for release in plan.addons.releases}
     disks = {"default": "Standard_LRS", "managed-standard": "Standard_LRS", "managed-premium": "Premium_LRS"}
     classes = []

@@ -19,7 +19,7 @@ _AUDIT_ROTATION = {"audit-log-maxage": "30", "audit-log-maxbackup": "10", "audit
 
 
 def api_server_files(plan: Plan) -> dict[str, str]:
-    """The pods are written anew whenever one of these changes."""
+    """The API server's configuration files. The pods are written anew whenever one of these changes."""
     files = {_path(flag): text for flag, text in _settings(plan).items()} | control_plane_patches(plan)
     if issuer := plan.identity.issuer:
         files[_ISSUER_PATCH] = as_json(_issuer_patch(issuer))

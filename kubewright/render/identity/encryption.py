@@ -75,7 +75,10 @@ def kms_files(plan: Plan, kms: Kms, key: VaultKey) -> dict[str, str]:
 
 
 def _pod(plan: Plan, kms: Kms, key: VaultKey, variables: Mapping[str, str]) -> dict[str, object]:
-    """It has no liveness probe: its health is the vault's, which no restart improves."""
+    """The static pod of the KMS plugin.
+
+    It has no liveness probe: its health is the vault's, which no restart improves.
+    """
     flags = {
         "listen-addr": _KMS_ENDPOINT,
         "config-file-path": f"{_KMS_SETTINGS}/azure.json",

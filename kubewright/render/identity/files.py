@@ -11,7 +11,10 @@ _PROVIDER = "registry-credentials.sh"
 
 
 def pull_identity_id(plan: Plan) -> str | None:
-    """It is in the node group, where whoever scales a pool has the right to assign it."""
+    """The ID of the identity that pulls from a private registry.
+
+    It is in the node group, where whoever scales a pool has the right to assign it.
+    """
     registry, kind = plan.identity.registry, "Microsoft.ManagedIdentity/userAssignedIdentities"
     return plan.resource_id(plan.names.node_group, f"{kind}/{registry.identity}") if registry else None
 
@@ -36,7 +39,7 @@ def registry_files(plan: Plan, machine: Machine) -> dict[str, str]:
 
 
 def identity_document(plan: Plan) -> dict[str, object]:
-    """For a master. What is off is left out."""
+    """The part of a master's document that is about identities. What is off is left out."""
     identity, cloud = plan.identity, plan.cloud
     prefix = plan.control_plane.api_server_flags.get("etcd-prefix", "registry").strip("/")
     encryption: dict[str, object] = {"keys": identity.encryption.readers, "folder": f"/{prefix}/secrets"}

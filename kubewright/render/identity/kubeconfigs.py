@@ -69,7 +69,10 @@ def admin_kubeconfig(plan: Plan, ca: str, certificate: str, key: str) -> str:
 
 
 def kubelogin_kubeconfig(plan: Plan, ca: str, sign_in: SignIn) -> str:
-    """It holds no secret. `kubelogin convert-kubeconfig` gives it another way of signing in."""
+    """A kubeconfig that signs in with Entra ID.
+
+    It holds no secret. `kubelogin convert-kubeconfig` gives it another way of signing in.
+    """
     cloud = plan.cloud
     flags = {
         "login": "devicecode",

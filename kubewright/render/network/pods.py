@@ -12,7 +12,7 @@ _IPVS_MODULES = ("ip_vs", "ip_vs_rr", "ip_vs_wrr", "ip_vs_sh", "nf_conntrack")
 
 
 def uses_bridge(plan: Plan) -> bool:
-    """Calico brings its own plugin for a node's range."""
+    """Whether pods are connected by the bridge plugin. Calico brings its own plugin for a node's range."""
     return plan.pod_network.is_routed and not plan.pod_network.policy
 
 
@@ -43,7 +43,10 @@ def pod_network_files(plan: Plan) -> dict[str, str]:
 
 
 def _bridge_network(plan: Plan) -> str:
-    """containerd fills in the node's ranges once the cloud controller has given them."""
+    """The CNI settings for the bridge plugin.
+
+    containerd fills in the node's ranges once the cloud controller has given them.
+    """
     ranges = [[{"subnet": f"{{{{index .PodCIDRRanges {index}}}}}"}] for index in range(len(plan.addresses.pods))]
     bridge = {
         "type": "bridge",

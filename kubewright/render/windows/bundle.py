@@ -29,7 +29,7 @@ def windows_bundle(plan: Plan, pool: Pool, ca: str) -> Bundle:
 
 
 def windows_script(bundle: Bundle) -> str:
-    """Nothing is expanded in these here-strings, and no line of JSON can end one."""
+    """A bundle as one PowerShell script. Nothing is expanded in these here-strings, and no line of JSON can end one."""
     files = (f"Write-BundleFile '{path}' @'\n{text}'@\n" for path, text in bundle.files.items())
     return "\n".join([script("launcher.ps1", "windows"), *files, f"Invoke-Bundle {bundle.action}\n"])
 
@@ -39,12 +39,15 @@ def windows_secrets(pool: Pool, token_secret: str) -> dict[str, object]:
 
 
 def as_argument(secrets: Mapping[str, object]) -> str:
-    """In base64, which no shell on the way can misread."""
+    """A step's secrets in base64, which no shell on the way can misread."""
     return encoded(json.dumps(secrets, separators=(",", ":")))
 
 
 def extension_command(secrets: Mapping[str, object]) -> str:
-    """For protected settings. Windows saves custom data and never runs it, and PowerShell runs only a .ps1."""
+    """The command of a Windows scale set's extension.
+
+    For protected settings. Windows saves custom data and never runs it, and PowerShell runs only a .ps1.
+    """
     folder = r"%SystemDrive%\AzureData"
     return (
         rf"copy /b /y {folder}\CustomData.bin {folder}\join.ps1 && powershell.exe -NoProfile -NonInteractive "
@@ -53,7 +56,7 @@ def extension_command(secrets: Mapping[str, object]) -> str:
 
 
 def windows_files(plan: Plan, pool: Pool) -> dict[str, str]:
-    """Decoded and without secrets, for `kubewright render`."""
+    """A Windows pool's files, decoded and without secrets, for `kubewright render`."""
     return {f"join/{path}": text for path, text in windows_bundle(plan, pool, _OFFLINE_CA).files.items()}
 
 

@@ -17,7 +17,10 @@ def network_name(plan: Plan) -> str:
 
 
 def network_document(plan: Plan, windows: WindowsMachine) -> dict[str, object]:
-    """`state` is what the plugins remember of pods. They keep it in containerd's working folder, or on its drive."""
+    """The part of a Windows node's document that is about the pod network.
+
+    `state` is what the plugins remember of pods. They keep it in containerd's working folder, or on its drive.
+    """
     if is_bridge := plan.pod_network.plugin != "azure":
         config, plugins, state = _bridge(plan, windows), ("win-bridge", "host-local"), ["k/cni/addresses"]
     else:

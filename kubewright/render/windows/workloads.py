@@ -56,7 +56,10 @@ def _report_access() -> list[dict[str, object]]:
 
 
 def _kube_proxy(plan: Plan, pause_image: str) -> dict[str, object]:
-    """Kubernetes publishes no Windows image of it. Any image will do to run the node's own, and every node has this."""
+    """The DaemonSet that runs kube-proxy on Windows nodes.
+
+    Kubernetes publishes no Windows image of it. Any image will do to run the node's own, and every node has this.
+    """
     container = {
         "name": "kube-proxy",
         "image": pause_image,

@@ -29,7 +29,10 @@ _REFUSED_ADMINS = (
 
 
 def check_guest(profile: Document, size: str, host_name: str, longest_name: int, plan: Document | None) -> None:
-    """`profile` holds an osProfile and a storageProfile. `plan` is the resource's purchase plan."""
+    """Checks a machine's system and disks.
+
+    `profile` holds an osProfile and a storageProfile. `plan` is the resource's purchase plan.
+    """
     _check_os_profile(dig(profile, "osProfile", {}))
     if is_windows(profile):
         check_windows_profile(profile)

@@ -66,7 +66,7 @@ def check_image(profile: Document, size: str, plan: Document) -> None:
 
 
 def os_disk_size(profile: Document) -> int:
-    """In GB: the size that was asked for, or else exactly the image's."""
+    """The OS disk's size in GB: what was asked for, or else exactly the image's."""
     reference = dig(profile, "storageProfile.imageReference", {})
     own = windows_image(reference)[1] if is_windows_image(reference) else _linux_gigabytes(reference)
     return int(dig(profile, "storageProfile.osDisk.diskSizeGB", own))

@@ -32,7 +32,10 @@ def disk_controller(size: str) -> str:
 
 
 def grows_attached_disks(size: str) -> bool:
-    """Azure grows a running VM's disk only on a size with premium storage, Generation 2 or ephemeral OS disks."""
+    """Whether a disk can grow under a running VM of this size.
+
+    Azure grows a running VM's disk only on a size with premium storage, Generation 2 or ephemeral OS disks.
+    """
     return takes_premium_disks(size) or not is_first_generation(size)
 
 

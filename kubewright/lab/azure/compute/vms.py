@@ -85,7 +85,10 @@ class VirtualMachines(Handler):
     )
 
     def carry_over(self, new: Document, old: Document) -> None:
-        """An answer may be sent back, even that for a deallocated VM, which lacks its disks' sizes and types."""
+        """Fills in what an update leaves out.
+
+        An answer may be sent back, even that for a deallocated VM, which lacks its disks' sizes and types.
+        """
         disk, before = (dig(each, "properties.storageProfile.osDisk", {}) for each in (new, old))
         managed = {key: value for key, value in disk.get("managedDisk", {}).items() if key != "id"}
         disk["managedDisk"] = before.get("managedDisk", {}) | managed

@@ -20,7 +20,7 @@ _SKU = re.compile(r"(?P<year>\d{4})-datacenter(?P<azure>-azure-edition)?(-core)?
 
 
 def is_windows(profile: Document) -> bool:
-    """`profile` holds an osProfile."""
+    """Whether a machine runs Windows. `profile` holds an osProfile."""
     return "windowsConfiguration" in dig(profile, "osProfile", {})
 
 
@@ -29,7 +29,7 @@ def is_windows_image(reference: Document) -> bool:
 
 
 def check_windows_profile(profile: Document) -> None:
-    """`profile` is a VM's properties or a scale set's VM profile."""
+    """Checks a Windows machine's settings. `profile` is a VM's properties or a scale set's VM profile."""
     given = profile["osProfile"]
     refuse_if("linuxConfiguration" in given, "InvalidParameter", "Parameter 'linuxConfiguration' is not allowed.")
     _check_name(given.get("computerName") or given.get("computerNamePrefix", "") + "0" * _INSTANCE_SUFFIX)
@@ -98,7 +98,7 @@ def windows_command(extension: Document) -> str:
 
 
 def windows_extension_view(outcome: Outcome) -> Document:
-    """Unlike on Linux, the output is in substatuses."""
+    """An extension's instance view on Windows. Unlike on Linux, the output is in substatuses."""
     status = {"code": "ProvisioningState/succeeded", "level": "Info", "message": "Command execution finished"}
     if outcome.exit_code != 0:
         cause = (

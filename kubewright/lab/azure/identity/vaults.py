@@ -15,7 +15,7 @@ OLDEST_API_VERSION = "2026-02-01"
 
 
 def check_api_version(kind: str, version: str) -> None:
-    """For a call that names its own version: a generic resource, or a template."""
+    """Checks the API version of a call that names its own: a generic resource, or a template."""
     if not kind.startswith(kinds.VAULT):
         raise not_modelled(f"the API versions of {kind}")
     message = f"No registered resource provider found for API version '{version}' and type '{kind}'."
@@ -57,7 +57,10 @@ class Keys(Handler):
 
 
 def check_vault_certificates(store: Store, machine: Document) -> None:
-    """That each vault exists, and in the machine's region, is checked as for any reference."""
+    """Checks the certificates that a machine takes from Key Vault.
+
+    That each vault exists, and in the machine's region, is checked as for any reference.
+    """
     os_profile = dig(machine, "properties.osProfile") or dig(machine, "properties.virtualMachineProfile.osProfile", {})
     groups = os_profile.get("secrets", [])
     repeated = len({dig(group, "sourceVault.id", "").lower() for group in groups}) < len(groups)

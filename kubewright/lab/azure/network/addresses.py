@@ -27,7 +27,7 @@ def overlap(first: Network, second: Network) -> bool:
 
 
 def subnet_ranges(subnet: Document) -> dict[int, Network]:
-    """By IP version."""
+    """A subnet's ranges, by IP version."""
     one, many = dig(subnet, "properties.addressPrefix"), dig(subnet, "properties.addressPrefixes")
     refuse_if(one and many, "InvalidRequestFormat", "A subnet has addressPrefix or addressPrefixes, not both.")
     return {network.version: network for network in map(parse_range, many or [one])}

@@ -15,7 +15,7 @@ def ip_configurations(document: Document) -> list[Document]:
 
 
 def held_by(document: Document) -> Iterator[tuple[str, str]]:
-    """Each subnet's ID in lower case, with an address."""
+    """The addresses that a resource holds, each with its subnet's ID in lower case."""
     for configuration in ip_configurations(document):
         if subnet := dig(configuration, "properties.subnet.id"):
             yield subnet.lower(), configuration["properties"]["privateIPAddress"]
@@ -40,7 +40,7 @@ class Holdings:
             self._floors.clear()
 
     def free(self, subnet_id: str, network: IPv4Network | IPv6Network) -> Iterator[str]:
-        """From the lowest up, as Azure allocates."""
+        """The free addresses, from the lowest up, as Azure allocates them."""
         key, taken, is_first = (subnet_id, network.version), self.of(subnet_id), True
         for offset in range(self._floors.get(key, _RESERVED), network.num_addresses - 1):
             if (address := str(network[offset])) not in taken:

@@ -40,7 +40,7 @@ class Port:
 
     @property
     def mac_address(self) -> str:
-        """In Microsoft's range, and the same for as long as the NIC has its address."""
+        """A MAC address in Microsoft's range, which stays the same for as long as the NIC has its IP address."""
         return ":".join(["00", "0d", "3a", *(f"{byte:02x}" for byte in IPv4Address(self.address).packed[1:])])
 
     def of_version(self, version: int) -> list[str]:
@@ -49,7 +49,7 @@ class Port:
 
 @dataclass(frozen=True)
 class BalancingRule:
-    """`pool` is a backend pool's ID, or an inbound NAT rule's own."""
+    """A rule of a load balancer. `pool` is a backend pool's ID, or an inbound NAT rule's own."""
 
     address: str
     is_public: bool
@@ -100,7 +100,10 @@ def _public_address(store: Store, resource_id: str | None) -> str | None:
 def _egress(
     store: Store, configurations: list[Document], subnet: Document, routes: list[Document], public: str | None
 ) -> dict[int, str]:
-    """In Azure's order: a route to a firewall, a NAT gateway, the machine's own address, an outbound rule."""
+    """How a machine reaches the internet.
+
+    In Azure's order: a route to a firewall, a NAT gateway, the machine's own address, an outbound rule.
+    """
     egress: dict[int, str | None] = {}
     for entry in configurations:
         for pool in kinds.references(entry["properties"].get("loadBalancerBackendAddressPools")):

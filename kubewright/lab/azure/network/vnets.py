@@ -20,7 +20,10 @@ def vnet_ranges(vnet: Document) -> list[Network]:
 
 
 def rule_values(rule: Document, key: str) -> list[str]:
-    """A rule gives each of its ranges either once, or as a list under the plural of the key."""
+    """The values of one key of a security rule.
+
+    A rule gives each of its ranges either once, or as a list under the plural of the key.
+    """
     one, many = rule["properties"].get(key), rule["properties"].get(key + ("es" if key.endswith("x") else "s"))
     refuse_if(bool(one) == bool(many), "SecurityRuleParametersMissing", f"Give exactly one of {key} and its list.")
     return [one] if one else list(many)
@@ -69,7 +72,7 @@ class Subnets(NetworkHandler):
 
 
 class Peerings(NetworkHandler):
-    """A peering is checked and kept. No packet crosses it."""
+    """Peerings of VNets, which are checked and kept. No packet crosses one."""
 
     kind = kinds.PEERING
     regional = False

@@ -35,7 +35,7 @@ def call(
 
 
 def system_trust() -> ssl.SSLContext:
-    """As Go does, this trusts every file in the folder."""
+    """The system's root certificates. As Go does, this trusts every file in the folder."""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     for path in filter(Path.is_file, Path(os.environ.get("SSL_CERT_DIR", "/etc/ssl/certs")).iterdir()):
         tls.load_verify_locations(path)
@@ -52,7 +52,7 @@ def now() -> str:
 
 
 class Kubernetes:
-    """Through the Service address, like any pod, so kube-proxy must work first."""
+    """A client of the API server. Like any pod it uses the Service address, so kube-proxy must work first."""
 
     def __init__(self) -> None:
         self._url = f"https://{os.environ['KUBERNETES_SERVICE_HOST']}:{os.environ['KUBERNETES_SERVICE_PORT']}"
@@ -70,7 +70,7 @@ class Kubernetes:
 
 
 class Azure:
-    """It knows only what azure.json says."""
+    """A client of Resource Manager. It knows only what azure.json says."""
 
     def __init__(self, config: Json) -> None:
         self._config = config
@@ -89,7 +89,7 @@ class Azure:
         return call(method, f"{endpoint}{path}?api-version=2024-05-01", headers, body, self._tls)
 
     def _sign_in(self, endpoint: str) -> Json:
-        """As in the real one, a managed identity goes before a client secret."""
+        """Gets a token. As in the real one, a managed identity goes before a client secret."""
         config = self._config
         if config.get("useManagedIdentityExtension"):
             identity = config["userAssignedIdentityID"]

@@ -101,7 +101,10 @@ class Controller:
         }
 
     def _machine(self, node: str) -> Json:
-        """A VM has its node's name. An instance has its ID, in base 36, as the last six characters of it."""
+        """Finds a node's machine in Azure.
+
+        A VM has its node's name. An instance has its ID, in base 36, as the last six characters of it.
+        """
         try:
             return self._azure.call(
                 "GET", self._azure.resource("resourceGroup", f"Microsoft.Compute/virtualMachines/{node}")

@@ -17,7 +17,10 @@ from .kms_service import serve
 
 
 class Plugin:
-    """Like the real one, it knows a cloud that is not Microsoft's only from a file, and an identity by client ID."""
+    """A stand-in for Azure's KMS plugin.
+
+    Like the real one, it knows a cloud that is not Microsoft's only from a file, and an identity by client ID.
+    """
 
     def __init__(self, flags: Mapping[str, str]) -> None:
         config = json.loads(Path(flags["config-file-path"]).read_text())

@@ -23,7 +23,7 @@ _MESSAGES = {
 
 
 def serve(address: str, methods: Mapping[str, Method]) -> None:
-    """Each method takes a request, and returns the fields of its response."""
+    """Serves the KMS API over gRPC. Each method takes a request, and returns the fields of its response."""
     file = descriptor_pb2.FileDescriptorProto(name="api.proto", package="v2", syntax="proto3")
     for name, fields in _MESSAGES.items():
         message = file.message_type.add(name=name)

@@ -25,7 +25,10 @@ def read_settings(run: str) -> dict[str, Any]:
 
 
 def execute(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
-    """The script stays on the disk, has its parameters in its environment, and is itself killed at its time-out."""
+    """Runs an extension's script.
+
+    The script stays on the disk, has its parameters in its environment, and is itself killed at its time-out.
+    """
     script = folder / "script.sh"
     script.write_text(settings["script"], encoding="utf-8")
     script.chmod(0o500)
