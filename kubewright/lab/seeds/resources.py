@@ -59,7 +59,7 @@ class Seeder:
         self._put(vnet_id, {"properties": {"addressSpace": {"addressPrefixes": space}, "subnets": bodies}})
 
     def linked(self, resource_ids: set[str]) -> None:
-        """Makes the images, encryption sets, proximity groups and backend pools among these IDs, and passes over others."""
+        """Makes the images, encryption sets, proximity groups and backend pools among these IDs."""
         bodies = {kind.lower(): body for kind, body in _BODIES.items()}
         for resource_id in sorted(resource_ids):
             kind, parent = kinds.type_of(resource_id).lower(), kinds.parent_of(resource_id)
