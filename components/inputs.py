@@ -20,6 +20,8 @@ from kubewright.model.secrets import leaves
 
 # A shorter text could be part of any other by chance, so only its exact copies are marked.
 _LEAST_DISTINCT = 8
+# What Pulumi's SDK gives in the place of an Output's value when a program formats one as text.
+_FORMATTED_OUTPUT = "Calling __str__ on an Output[T]"
 
 
 def unknown() -> pulumi.Output[Any]:
@@ -52,6 +54,9 @@ class ModelInputs:
             return {key: self.resolve(item, (*path, _step(key))) for key, item in value.items()}
         if isinstance(value, list | tuple) and len(path) <= MAX_DEPTH:
             return [self.resolve(item, (*path, index)) for index, item in enumerate(value)]
+        if isinstance(value, str) and _FORMATTED_OUTPUT in value:
+            cause = "An Output was formatted into this text, so it holds Pulumi's warning in the place of the value."
+            self.problems.error(path, cause, "Build the text with pulumi.Output.format or apply.")
         return value
 
     def mark(self, args: pulumi.ResourceTransformationArgs) -> pulumi.ResourceTransformationResult | None:
@@ -89,7 +94,8 @@ class ModelInputs:
             return None
         self._sources |= _sync_await(output.resources())
         if _sync_await(output.is_known()):
-            value = _sync_await(output.future())
+            # An `apply` may have formatted another Output.
+            value = self.resolve(_sync_await(output.future()), path)
             if _sync_await(output.is_secret()):
                 self.secrets |= _texts(value)
             return value

@@ -74,11 +74,14 @@ def test_a_secret_output_reaches_the_machines_and_stays_secret_without_has_secre
             "M.customFiles": [{"dest": "/etc/own", "content": pulumi.Output.secret("marker-file")}],
             "A.imageReference.id": pulumi.Output.secret(image),
             "tags": {"a": pulumi.Output.secret("marker-tag")},
+            "A.customVMTags": pulumi.Output.from_input({"b": pulumi.Output.secret("marker-nested")}),
+            "K.addons": [{"name": "metrics-server", "values": pulumi.Output.secret("a: marker-values")}],
+            "M.subjectAltNames": [pulumi.Output.secret("marker-name.example.com")],
         },
     )
     whole = "".join(decodings(everything(azure)))
     public = "".join(decodings(json.dumps([public_part(resource.inputs) for resource in azure.resources])))
-    for marker in ("marker-secret", "marker-file", "marker-image", "marker-tag"):
+    for marker in (f"marker-{kind}" for kind in ("secret", "file", "image", "tag", "nested", "values", "name")):
         assert marker in whole and marker not in public, marker
     assert "Calling __str__" not in whole
 
@@ -96,6 +99,12 @@ def test_an_output_in_a_field_that_the_plan_needs_is_refused_by_its_path(path):
 def test_no_unknown_object_becomes_text(value):
     with pytest.raises(ModelError, match=r"customFiles\[0\].content: A model cannot hold an object"):
         with_outputs({}, lambda: {"M.customFiles": [{"dest": "/etc/own", "content": value}]})
+
+
+@pytest.mark.parametrize("wrap", [str, pulumi.Output.from_input])
+def test_an_output_that_the_program_itself_formatted_as_text_is_refused(wrap):
+    with pytest.raises(ModelError, match=r"customFiles\[0\].content: An Output was formatted"):
+        with_outputs({}, lambda: {"M.customFiles": [{"dest": "/etc/own", "content": wrap(f"key={unknown()}")}]})
 
 
 def test_an_object_with_one_spelling_is_still_read():
