@@ -18,6 +18,8 @@ _KEY = "secrets"
 
 
 class KmsKey(ClusterComponent):
+    """A Key Vault with the key under which the API servers encrypt Secrets."""
+
     type_token = "kubewright:index:KmsKey"
 
     def __init__(self, name: str, plan: Plan, parent: pulumi.Resource, *, kms: Kms, state: State) -> None:

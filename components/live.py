@@ -34,6 +34,8 @@ _MOVABLE_STEPS = ("preflight", "admit", "retire")
 
 @dataclass(frozen=True)
 class LastRun:
+    """How a step last ended on a VM."""
+
     attempt: int
     succeeded: bool
     # Whether a master's converge has run since.

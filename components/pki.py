@@ -22,6 +22,8 @@ _PKI = "/etc/kubernetes/pki"
 
 @dataclass(frozen=True)
 class KeyPair:
+    """A private key and its certificate."""
+
     key: pulumi.Output[str]
     certificate: pulumi.Output[str]
     expires: pulumi.Output[str]

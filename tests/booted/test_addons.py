@@ -38,7 +38,7 @@ def releases(lab):
     return {release["name"] for release in json.loads(listed)}
 
 
-def test_the_usual_addons_are_installed_and_the_lab_names_its_stand_ins(lab):
+def test_the_default_addons_are_installed_and_the_lab_names_its_stand_ins(lab):
     assert releases(lab) >= {
         "calico",
         "azuredisk-csi-driver",

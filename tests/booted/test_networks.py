@@ -1,4 +1,4 @@
-"""The examples of other pod networks and ways out, each on a small cluster of its own."""
+"""The examples of other pod networks and kinds of egress, each on a small cluster of its own."""
 
 import json
 from contextlib import contextmanager

@@ -30,7 +30,7 @@ def test_the_cloud_controller_is_pointed_at_the_owners_groups():
 
 
 @pytest.mark.parametrize(("has_egress", "by_rule"), [(True, ()), (False, (4,))])
-def test_a_borrowed_subnet_keeps_its_own_way_out_or_gets_an_outbound_rule_and_never_a_gateway(has_egress, by_rule):
+def test_a_borrowed_subnet_keeps_its_own_egress_or_gets_an_outbound_rule_and_never_a_gateway(has_egress, by_rule):
     egress = planned(agents=replace(AGENTS, has_egress=has_egress)).egress
     assert (egress.has_nat_gateway, egress.balanced) == (False, by_rule)
 

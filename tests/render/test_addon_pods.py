@@ -173,7 +173,7 @@ def test_the_autoscaler_can_balance_pools_and_knows_how_many_pods_an_empty_one_t
     assert general["tags"]["k8s.io_cluster-autoscaler_node-template_resources_pods"] == "30"
 
 
-def test_a_public_service_gives_nodes_no_second_way_out():
+def test_a_public_service_gives_nodes_no_second_egress():
     assert json.loads(rendered_files(plan())["masters/converge-0/azure.json"])["disableOutboundSNAT"] is True
 
 
