@@ -49,6 +49,7 @@ def explain(
     subnets: Subnets = None,
     picture: Annotated[Path | None, typer.Option(metavar="FILE.svg", help="Also draw the diagram there.")] = None,
     stack: sources.Stack = None,
+    cost: Annotated[bool, typer.Option("--cost", help="Add the monthly list price, from prices.azure.com.")] = False,
 ) -> None:
     """Print a model's machines, its address plan with the headroom, and a diagram, as Markdown."""
     from kubewright.model.load import read_data
@@ -66,14 +67,21 @@ def explain(
     result = review(source, location or OFFLINE_LOCATION, read_vnet=stated_subnets(stated))
     print_problems(result.warnings)
     placed = subnets_of(result.plan, stated)
+    has_location = bool(location or read_data(source, Problems()).get("location"))
+    parts = [as_markdown(result.plan, placed, has_location=has_location)]
+    if cost:
+        from .explain.cost import cost_section
+        from .explain.retail_prices import listed_prices
+
+        if not has_location:
+            raise CommandError("--cost: Prices differ by region. Set the model's location, or name a stack.")
+        parts.append(cost_section(result.plan, listed_prices))
     if picture:
         try:
             picture.write_text(as_svg(diagram_of(result.plan, placed)), encoding="utf-8")
         except OSError as error:
             raise CommandError(f"--picture {picture}: {error.strerror}. Name a file that can be written.") from None
-    print(
-        as_markdown(result.plan, placed, has_location=bool(location or read_data(source, Problems()).get("location")))
-    )
+    print("\n\n".join(parts))
 
 
 @app.command()

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from ..catalog import catalog
 from ..machines.kubelet_checks import reserved
 from ..types import Image, Machine
+from .disks import os_disk_gb
 from .skus import Size
 
 # What kubeadm asks of a control-plane machine.
 _LEAST_MASTER_MIB = 1700
-_LINUX_IMAGE_GB, _WINDOWS_IMAGE_GB = 30, 127
 # By the catalog's name for a marketplace SKU: its architecture and its Hyper-V generation.
 _IMAGE_KINDS = {"amd64": ("x64", "V2"), "generation1": ("x64", "V1"), "arm64": ("Arm64", "V2")}
 
@@ -64,7 +64,7 @@ def _of_disks(machine: Machine, size: Size, *, is_master: bool) -> Iterator[Misf
     most = size.number("MaxDataDiskCount")
     if most is not None and len(machine.data_disks) + is_master > most:
         yield Misfit("vmSize" if is_master else "diskSizesGB", f"takes {most:g} data disks", "List fewer.")
-    wanted_gb = machine.new_os_disk_gb or (_WINDOWS_IMAGE_GB if machine.windows else _LINUX_IMAGE_GB)
+    wanted_gb = os_disk_gb(machine)
     is_size_known = machine.new_os_disk_gb or machine.image.publisher
     if machine.ephemeral_os_disk and is_size_known and 0 < size.ephemeral_disk_gb < wanted_gb:
         cause = f"has {size.ephemeral_disk_gb} GB for an ephemeral OS disk, and this one needs {wanted_gb}"
