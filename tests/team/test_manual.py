@@ -28,6 +28,7 @@ ELSEWHERE = {
     "tools/check-subscription.sh": "tests/booted/test_subscription_checks.py",
     "pip install": "tests/engine/test_package.py",
     "az ": "It needs Azure",
+    "kubewright check apimodel.json --skus": "tests/plan/test_offers.py",
     "pulumi stack init": "A lab has one stack",
     "pulumi config cp": "A lab has one stack",
 }
