@@ -116,6 +116,11 @@ class Cluster(pulumi.ComponentResource):
         self._build(f"{name}-{generation}" if generation else name, plan, live)
         self.register_outputs(self.outputs)
 
+    def export(self) -> None:
+        """Makes every output a stack output. The kubeconfigs do not wait here, so a failed update still gives them."""
+        for name, value in (self.outputs | self._kubeconfigs).items():
+            pulumi.export(name, value)
+
     def _build(self, name: str, plan: Plan, live: LiveCluster) -> None:
         # First, so that state which lacks the cluster's keys or pools is refused before anything changes.
         pki = self.pki = Pki(f"{name}-pki", plan, self)
@@ -198,12 +203,12 @@ class Cluster(pulumi.ComponentResource):
         kubeconfig: pulumi.Output[str] = pulumi.Output.secret(credentials.apply(lambda given: admin_kubeconfig(*given)))
         # The record is written last and never replaced. A step may be replaced, which could take its dependents along.
         self.kubeconfig = _after(record, kubeconfig)
+        self._kubeconfigs = {"kubeconfig": kubeconfig}
         self._set_outputs(plan, state, identity)
         if sign_in := plan.identity.sign_in:
             text = credentials.apply(lambda given: kubelogin_kubeconfig(given[0], given[1], sign_in))
-            self.outputs["kubeloginKubeconfig"] = _after(
-                record, text if plan.has_secrets else pulumi.Output.unsecret(text)
-            )
+            self._kubeconfigs["kubeloginKubeconfig"] = text if plan.has_secrets else pulumi.Output.unsecret(text)
+            self.outputs["kubeloginKubeconfig"] = _after(record, self._kubeconfigs["kubeloginKubeconfig"])
         if plan.jumpbox:
             self.outputs["jumpboxAddress"] = Jumpbox(
                 f"{name}-jumpbox",

@@ -10,6 +10,7 @@ from .cluster import Cluster
 
 
 def export_cluster_from_config() -> None:
+    """The standard program: builds the model in the stack's config, and exports every output."""
     config = pulumi.Config("kubewright")
     try:
         model, model_file = config.get_object("apiModel"), config.get("apiModelFile")
@@ -27,5 +28,4 @@ def export_cluster_from_config() -> None:
     except ModelError as error:
         # Pulumi prints a RunError without a traceback.
         raise pulumi.RunError(f"The API model cannot be built.\n{error}") from None
-    for name, value in cluster.outputs.items():
-        pulumi.export(name, value)
+    cluster.export()

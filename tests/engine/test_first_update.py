@@ -94,3 +94,12 @@ def test_a_model_that_the_lab_or_a_preview_refuses_costs_no_download(new_booted_
     finally:
         lab.destroy()
     assert not [*tmp_path.glob("kubewright/debian*"), *tmp_path.glob("kubewright/kubernetes*")]
+
+
+def test_a_first_update_that_fails_at_admit_still_exports_the_kubeconfig(tmp_path):
+    lab = LabDriver(tmp_path, changes=SMALL)
+    lab.write_model()
+    lab.run("preview", "--model", lab.model_file, "--no-boot")
+    lab.run("fault", "failed-script", "/admit")
+    lab.up(ok=False)
+    assert "client-key-data" in lab.outputs()["kubeconfig"]
