@@ -16,7 +16,8 @@ from tests.support.models import ROOT
 
 pytestmark = pytest.mark.long
 
-PACKAGES = "bash coreutils grep util-linux mount e2fsprogs kmod linux-image-cloud-amd64"
+# depmod needs liblzma5 to read the compressed modules, though kmod does not depend on it.
+PACKAGES = "bash coreutils grep util-linux mount e2fsprogs kmod liblzma5 linux-image-cloud-amd64"
 
 
 def build_system(folder):
