@@ -20,21 +20,22 @@ def chosen_source(model: Path | None, stack: str | None) -> tuple["ModelSource",
     from kubewright.model.load import ModelSource
     from kubewright.model.problems import dotted
 
-    from .stack_config import find_project, only_stack, read_stack, required_project, stack_names
+    from .stack_config import find_project, read_stack, required_project, stack_names
 
     if model and stack:
         raise typer.BadParameter("Give MODEL or --stack, not both.")
     if model and not (stack := _stack_that_completes(model)):
         return ModelSource(model), None
-    if not model and not stack:
+    if not stack:
         if not (nearest := find_project()):
             raise typer.BadParameter("Name a model, or run this in a Pulumi project.")
         if len(names := stack_names(nearest)) != 1:
             raise typer.BadParameter(
                 f"Name a model, or a stack with --stack. The stacks are: {', '.join(names) or 'none'}."
             )
+        stack = names[0]
     project = model.resolve().parent if model else required_project()
-    found = read_stack(project, stack or only_stack(project))
+    found = read_stack(project, stack)
     if found.secrets:
         print(f"Secrets are not read. Made up, or left out: {', '.join(map(dotted, found.secrets))}.", file=sys.stderr)
     return found.source, found.location
