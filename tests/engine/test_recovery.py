@@ -1,7 +1,6 @@
 """What the preview knows of a cluster besides its record: unfinished updates, its keys, and its machines."""
 
 import json
-import shutil
 
 import pytest
 
@@ -15,22 +14,8 @@ SMALL = {"M.count": 1, "P.agentPoolProfiles": POOLS}
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    driver = LabDriver(folder, changes=SMALL)
-    driver.up()
-    shutil.copytree(driver.folder, folder / "copy", ignore=shutil.ignore_patterns("*.sock"))
-    return folder
-
-
-@pytest.fixture
-def lab(built):
-    driver = LabDriver(built, changes=SMALL)
-    shutil.rmtree(driver.folder, ignore_errors=True)
-    shutil.copytree(built / "copy", driver.folder)
-    driver.write_model()
-    driver.since = len(driver.journal())
-    return driver
+def first_changes():
+    return SMALL
 
 
 def export(lab):

@@ -1,7 +1,5 @@
 """What Azure adds to its answers, hides from them or changes by itself replaces nothing."""
 
-import shutil
-
 import pytest
 
 from tests.support.lab import LabDriver
@@ -18,22 +16,8 @@ EVERY_KIND_OF_VM = {
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    driver = LabDriver(folder, changes=EVERY_KIND_OF_VM)
-    driver.up()
-    shutil.copytree(driver.folder, folder / "copy", ignore=shutil.ignore_patterns("*.sock"))
-    return folder
-
-
-@pytest.fixture
-def lab(built):
-    driver = LabDriver(built, changes=EVERY_KIND_OF_VM)
-    shutil.rmtree(driver.folder, ignore_errors=True)
-    shutil.copytree(built / "copy", driver.folder)
-    driver.write_model()
-    driver.since = len(driver.journal())
-    return driver
+def first_changes():
+    return EVERY_KIND_OF_VM
 
 
 def refresh(lab, *flags):

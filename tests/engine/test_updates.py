@@ -2,38 +2,16 @@
 
 import json
 import re
-import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.lab import LabDriver
 from tests.support.models import pool
 
 pytestmark = pytest.mark.engine
 
 MASTER = "k8s-master-57187591"
 GATED_ROLL = ["update 0/converge", "update 1/converge", "update 2/converge", "update 0/admit-0", "update 0/retire-0"]
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    driver = LabDriver(folder)
-    driver.up()
-    shutil.copytree(driver.folder, folder / "copy", ignore=shutil.ignore_patterns("*.sock"))
-    return folder
-
-
-@pytest.fixture
-def lab(built):
-    """The example cluster as its first update left it. `lab.since` is where the journal stood then."""
-    driver = LabDriver(built)
-    shutil.rmtree(driver.folder, ignore_errors=True)
-    shutil.copytree(built / "copy", driver.folder)
-    driver.write_model()
-    driver.since = len(driver.journal())
-    return driver
 
 
 def test_a_first_update_makes_the_vms_side_by_side_and_joins_them_in_turn(lab):
