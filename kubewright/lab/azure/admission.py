@@ -38,7 +38,8 @@ def new_document(handler: Handler, resource_id: str, body: Document, old: Docume
 def check_references(store: Store, new: Document) -> None:
     location = new.get("location") or dig(store.find(kinds.parent_of(new["id"])), "location")
     for target in references(new):
-        found = find_part(new, target) if is_within(target, new["id"]) else store.part(target)
+        is_own_part = is_within(target, new["id"]) and kinds.type_of(target) != kinds.INSTANCE_NIC
+        found = find_part(new, target) if is_own_part else store.part(target)
         refuse_if(found is None, "InvalidResourceReference", f"{target}, referenced by {new['id']}, was not found.")
         region = dig(found, "location") or dig(store.find(kinds.parent_of(target)), "location", location)
         # A gallery's images are replicated to other regions, and a peering may span two.

@@ -4,6 +4,7 @@ From the examples of Azure/azure-rest-api-specs, and for a deallocated VM from A
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from . import documents as kinds
 from .compute.images import os_disk_size
@@ -48,7 +49,8 @@ def complete(store: Store, document: Document, view: Document) -> None:
     if kind == kinds.VM:
         _complete_vm(store, document, view)
     elif kind == kinds.DISK:
-        holder = next(_users(store, document, kinds.VM, "storageProfile.dataDisks"), None)
+        holders = (_users(store, document, each, "storageProfile.dataDisks") for each in (kinds.VM, kinds.INSTANCE))
+        holder = next(chain(*holders), None)
         given["diskState"] = "Attached" if holder else "Unattached"
         view |= {"managedBy": holder["id"]} if holder else {}
     elif kind == kinds.LOAD_BALANCER:

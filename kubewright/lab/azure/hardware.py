@@ -47,6 +47,9 @@ class Hardware(Protocol):
 
     def grow(self, disk_id: str, size_gb: int) -> None: ...
 
+    def replug(self, machine_id: str) -> None:
+        """Gives a running machine the data disks that its resource now has."""
+
     def run(self, machine_id: str, script: Script) -> Outcome: ...
 
 
@@ -66,6 +69,9 @@ class NoHardware:
         pass
 
     def grow(self, disk_id: str, size_gb: int) -> None:
+        pass
+
+    def replug(self, machine_id: str) -> None:
         pass
 
     def run(self, machine_id: str, script: Script) -> Outcome:

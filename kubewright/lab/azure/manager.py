@@ -23,6 +23,7 @@ from .identity import vaults
 from .models import BODY_MODELS
 from .network import balancing
 from .network import vnets as network
+from .rest.async_operations import AsyncOperations
 from .subscription import Subscription
 
 Finish = Callable[[], None]
@@ -50,6 +51,7 @@ _HANDLERS = (
     network.NatGateways,
     balancing.LoadBalancers,
     balancing.NatRules,
+    balancing.PrivateLinkServices,
     balancing.NetworkInterfaces,
     *linked.HANDLERS,
     compute.AvailabilitySets,
@@ -68,6 +70,7 @@ class ResourceManager:
         self.context = context
         self.store = context.store
         self.subscription = Subscription(context)
+        self.operations = AsyncOperations()
         handlers = [*(handler(context) for handler in _HANDLERS), Deployments(context, self.put)]
         self._handlers = {handler.kind.lower(): handler for handler in handlers}
 

@@ -54,6 +54,7 @@ BODY_MODELS = {
     kinds.VM: "compute:VirtualMachine",
     kinds.RUN_COMMAND: "compute:VirtualMachineRunCommand",
     kinds.SCALE_SET: "compute:VirtualMachineScaleSet",
+    kinds.INSTANCE: "compute:VirtualMachineScaleSetVM",
 }
 _SCALARS = {str: "str", int: "int", float: "float", bool: "bool"}
 # The packages fill in their own tables on first use, which two threads cannot do at once.

@@ -83,10 +83,17 @@ class Subscription:
         if matches(r"/providers/Microsoft\.MarketplaceOrdering/offerTypes/virtualmachine/.+/agreements/current"):
             return {"properties": {"accepted": not self._faults.all("unaccepted-terms")}}
         if namespace := matches(_NAMESPACE):
-            return {"namespace": namespace[1], "registrationState": self._state(namespace[1])}
+            types = self._compute_types() if namespace[1].lower() == "microsoft.compute" else {}
+            return {"namespace": namespace[1], "registrationState": self._state(namespace[1]), **types}
         if kinds.type_of(path) == kinds.PUBLIC_ADDRESS:
             return {key: value for key, value in self._context.store.get(path).items() if key != kinds.PRIVATE}
         raise not_modelled(f"reading {path}")
+
+    def _compute_types(self) -> Document:
+        """The zones of each region that is in use, which the cloud controller reads as it starts."""
+        regions = sorted({group["location"] for group in self._context.store.all(kinds.GROUP)})
+        zones = [{"location": region, "zones": self._context.offers.zones(region)} for region in regions]
+        return {"resourceTypes": [{"resourceType": "virtualMachines", "locations": regions, "zoneMappings": zones}]}
 
     def _require(self, scope: str | None) -> None:
         if scope:

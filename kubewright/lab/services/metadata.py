@@ -1,5 +1,7 @@
 """The instance metadata service. It knows a caller by its address, so a pod that gets out as its node is that node."""
 
+import time
+
 from .. import cloud
 from ..azure import documents as kinds
 from ..azure.compute.guests import size_of
@@ -44,6 +46,9 @@ def _instance(port: Port) -> Document:
         "subscriptionId": cloud.SUBSCRIPTION,
         "resourceGroupName": machine["id"].split("/")[4],
         "osType": "Linux",
+        "azEnvironment": cloud.NAME,
+        "platformFaultDomain": "0",
+        "vmScaleSetName": _scale_set_of(machine).rpartition("/")[2],
         "osProfile": {
             **{key: profile[key] for key in ("computerName", "adminUsername")},
             "disablePasswordAuthentication": "true",
@@ -54,10 +59,15 @@ def _instance(port: Port) -> Document:
         f"ipv{version}": {"ipAddress": [{"privateIpAddress": address} for address in port.of_version(version)]}
         for version in (4, 6)
     }
+    interface["ipv4"]["ipAddress"][0]["publicIpAddress"] = port.public_address or ""
     subnet = port.networks[4]
     interface["ipv4"]["subnet"] = [{"address": str(subnet.network_address), "prefix": str(subnet.prefixlen)}]
     interface["macAddress"] = port.mac_address.replace(":", "").upper()
     return {"compute": compute, "network": {"interface": [interface]}}
+
+
+def _scale_set_of(machine: Document) -> str:
+    return str(kinds.parent_of(machine["id"]) or dig(machine, "properties.virtualMachineScaleSet.id", ""))
 
 
 def _token(store: Store, machine: Document, request: Request) -> Response:
@@ -72,4 +82,5 @@ def _token(store: Store, machine: Document, request: Request) -> Response:
     if f"{audience.rstrip('/')}/" not in (cloud.RESOURCE_MANAGER_AUDIENCE, cloud.STORAGE_AUDIENCE, VAULT_AUDIENCE):
         return json_response(400, {"error": "invalid_resource", "error_description": f"{audience} was not found."})
     token = issue_token(identities[0]["properties"]["principalId"], audience, machine["id"])
-    return json_response(200, {"access_token": token, "expires_in": str(_TOKEN_SECONDS), "token_type": "Bearer"})
+    times = {"expires_in": str(_TOKEN_SECONDS), "expires_on": str(int(time.time()) + _TOKEN_SECONDS)}
+    return json_response(200, {"access_token": token, **times, "resource": audience, "token_type": "Bearer"})

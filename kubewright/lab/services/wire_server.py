@@ -16,7 +16,7 @@ from xml.sax.saxutils import escape, quoteattr
 from .. import cloud
 from ..azure.documents import Document
 from ..azure.hardware import MANAGED_RUN_COMMAND
-from ..azure.network.topology import port_at
+from ..azure.network.topology import Port, port_at
 from ..azure.store import Store
 from ..folder import GUEST_FILES
 from .goal_states import GoalState, TenantCertificate
@@ -65,6 +65,8 @@ class WireServer:
                 return _xml(f"<Versions><Preferred>{version}</Preferred><Supported>{version}</Supported></Versions>")
             case "GET", ["machine"], "goalstate":
                 return _xml(_goal_state(machine, goal))
+            case "GET", ["machine", "plugins"], "nmagent" if request.query.get("type") == "getinterfaceinfov1":
+                return _xml(_interfaces(port))
             case "GET", ["machine", _], "config":
                 return self._config(machine, goal, request)
             case "POST", ["machine"], "health" if b"<State>Ready</State>" in request.body:
@@ -98,6 +100,17 @@ class WireServer:
                 parts = f"<Format>Pkcs7BlobWithPfxContents</Format><Data>{data}</Data>"
                 return _xml(f"<CertificateFile>{parts}</CertificateFile>")
         return Response(400)
+
+
+def _interfaces(port: Port) -> str:
+    """A NIC's addresses, as azure-container-networking's ipam/azure.go reads them."""
+    addresses = "".join(
+        f'<IPAddress Address="{address}" IsPrimary="{str(address == port.address).lower()}"/>'
+        for address in port.of_version(4)
+    )
+    subnet = f'<IPSubnet Prefix="{port.networks[4]}">{addresses}</IPSubnet>'
+    mac_address = port.mac_address.replace(":", "").upper()
+    return f'<Interfaces><Interface MacAddress="{mac_address}" IsPrimary="true">{subnet}</Interface></Interfaces>'
 
 
 def _goal_state(machine: Document, goal: GoalState) -> str:

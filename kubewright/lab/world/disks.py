@@ -1,5 +1,6 @@
 """Disks: sparse files behind loop devices."""
 
+import errno
 import os
 import threading
 from pathlib import Path
@@ -8,6 +9,17 @@ from ..commands import run
 from .namespaces import short_name
 
 _GIB = 2**30
+
+
+def is_mounted(device: str) -> bool:
+    """Whether any machine has mounted it, in which case the kernel refuses to open it exclusively."""
+    try:
+        os.close(os.open(device, os.O_RDONLY | os.O_EXCL))
+    except OSError as error:
+        if error.errno == errno.EBUSY:
+            return True
+        raise
+    return False
 
 
 class Disks:

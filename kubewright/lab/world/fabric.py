@@ -24,7 +24,7 @@ from ..services.proxy import listening_proxy, serve
 from ..services.web import start_web_server
 from ..services.wire_server import WireServer
 from .dhcp import start_dhcp
-from .firewall import UPLINK, ruleset
+from .firewall import UPLINK, backend_mark, ruleset
 from .namespaces import HAS_IPV6, entered, ip, make_router, require_seal, short_name, vnet_namespace
 from .probes import Prober, Target
 
@@ -32,6 +32,8 @@ _INTERNET_SIDE = "192.0.2.1"
 _FABRIC_SIDE = "192.0.2.2"
 # IPv6 next hops. The first is every machine's gateway.
 _GATEWAY, _UPLINK_END = "fe80::1234:5678:9abc", "fe80::1"
+# Added to the number of a machine's routing table, for the one that leads a load balancer's flows to it.
+_FLOATING_TABLES = 100_000
 
 
 class Fabric:
@@ -102,6 +104,8 @@ class Fabric:
                     # Azure delivers these to the NIC, whether or not the machine answers ARP for them.
                     *(f"route add {other}/32 via {port.address} dev {link}" for other in port.of_version(4)[1:]),
                     f"rule add pref {table} iif {link} lookup {table}",
+                    f"route add default via {port.address} dev {link} table {table + _FLOATING_TABLES}",
+                    f"rule add {_floating_rule(port, table)}",
                 ],
                 self._name,
             )
@@ -126,7 +130,8 @@ class Fabric:
                 server.wait()
             if table := self._tables.pop(link, None):
                 self.sync()
-                ip([f"link delete {link}", f"rule delete pref {table}"], self._name)
+                rules = (f"pref {table}", _floating_rule(port, table))
+                ip([f"link delete {link}", *(f"rule delete {rule}" for rule in rules)], self._name)
                 if port.of_version(6):
                     ip([f"rule delete pref {table}"], self._name, "-6")
 
@@ -177,7 +182,7 @@ class Fabric:
         """The addresses that a rule sends traffic to. A stopped machine stays a backend until its probe has failed."""
         wanted: set[Target] = set()
         for rule in rules:
-            addresses = [port.address for port in members if rule.pool in port.pools]
+            addresses = [port.address for port in members if rule.holds(port)]
             if rule.probe:
                 targets = [Target.of(address, rule.probe) for address in addresses]
                 for target in targets:
@@ -192,6 +197,10 @@ class Fabric:
 
 def _link(port: Port) -> str:
     return f"m{short_name(port.machine['id'])}"
+
+
+def _floating_rule(port: Port, table: int) -> str:
+    return f"pref 2 fwmark {backend_mark(port.address)} lookup {table + _FLOATING_TABLES}"
 
 
 def _if_ipv6(*commands: str) -> tuple[str, ...]:

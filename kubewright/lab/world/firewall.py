@@ -1,6 +1,7 @@
 """A VNet's behaviour as one nftables ruleset: security groups, load balancers and egress."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from ipaddress import IPv4Address
 
 from .. import cloud
 from ..azure.documents import Document
@@ -20,6 +21,8 @@ def ruleset(
     `ports` is by link name. `backends` pairs each rule with the addresses that pass its probe.
     """
     chains = {
+        "floating": ["type filter hook prerouting priority mangle", *_floating(backends)],
+        "own_floating": ["type route hook output priority mangle", *_floating(backends)],
         "prerouting": ["type nat hook prerouting priority dstnat", *_balancing(backends), *_own_addresses(ports)],
         # For `lab kubectl`, which reaches a private cluster from here.
         "own": ["type nat hook output priority -100", *_balancing(backends)],
@@ -63,13 +66,31 @@ def _among(version: int, side: str, listed: Iterable[object], negated: bool = Fa
 def _balancing(backends: Sequence[tuple[BalancingRule, list[str]]]) -> Iterator[str]:
     # The source is kept. So a backend whose own flow comes back to it drops the packet, which is Azure's hairpin limit.
     for rule, addresses in backends:
-        if addresses:
-            side = f'iifname {"==" if rule.is_public else "!="} "{UPLINK}"'
-            choices = ", ".join(f"{index} : {address}" for index, address in enumerate(addresses))
-            yield (
-                f"{side} ip daddr {rule.address} {rule.protocol} dport {rule.port} "
-                f"dnat ip to numgen random mod {len(addresses)} map {{ {choices} }} : {rule.backend_port}"
-            )
+        if addresses and not rule.floats:
+            yield f"{_frontend(rule)} dnat ip to {_any_of(addresses)} : {rule.backend_port}"
+
+
+def _floating(backends: Sequence[tuple[BalancingRule, list[str]]]) -> Iterator[str]:
+    """Marks a new flow with its backend. The fabric routes by that mark, so the packets stay as they were sent."""
+    for rule, addresses in backends:
+        if addresses and rule.floats:
+            yield f"{_frontend(rule)} ct state new ct mark 0 ct mark set {_any_of([*map(backend_mark, addresses)])}"
+    yield "ct direction original ct mark != 0 meta mark set ct mark"
+
+
+def backend_mark(address: str) -> int:
+    return int(IPv4Address(address))
+
+
+def _frontend(rule: BalancingRule) -> str:
+    side = f'iifname {"==" if rule.is_public else "!="} "{UPLINK}"'
+    # A rule for all protocols has the port 0, and takes every port.
+    return f"{side} ip daddr {rule.address}" + ("" if rule.protocol == "all" else f" {rule.protocol} dport {rule.port}")
+
+
+def _any_of(choices: Sequence[object]) -> str:
+    pairs = ", ".join(f"{index} : {choice}" for index, choice in enumerate(choices))
+    return f"numgen random mod {len(choices)} map {{ {pairs} }}"
 
 
 def _own_addresses(ports: Mapping[str, Port]) -> Iterator[str]:
@@ -89,14 +110,16 @@ def _forwarding(ranges: Sequence[Network], ports: Mapping[str, Port]) -> Iterato
     yield "meta l4proto != { tcp, udp, icmp, ipv6-icmp } drop"
     for link, port in ports.items():
         for version in () if port.forwards else _FAMILIES:
-            yield f'iifname "{link}" {_among(version, "saddr", port.addresses, True)} drop'
-            yield f'oifname "{link}" {_among(version, "daddr", port.addresses, True)} drop'
+            # A marked flow has a floating address at one end.
+            yield f'iifname "{link}" {_among(version, "saddr", port.addresses, True)} ct mark 0 drop'
+            yield f'oifname "{link}" {_among(version, "daddr", port.addresses, True)} ct mark 0 drop'
     yield "ct state established,related accept"
     for link, port in ports.items():
         yield from (f'iifname "{link}" jump {name}' for name in _chains(link, port, "Outbound"))
         yield from (f'oifname "{link}" jump {name}' for name in _chains(link, port, "Inbound"))
         if port.security_groups:  # A Standard public address admits nothing unless a security group does.
             yield f'iifname "{UPLINK}" oifname "{link}" ct status dnat accept'
+            yield f'iifname "{UPLINK}" oifname "{link}" ct mark != 0 accept'
         for version in port.egress:
             # Only the primary address has egress.
             between = (

@@ -19,15 +19,16 @@ from ..processes import first_child
 from ..services.wire_server import WireServer
 from ..supply.flatcar import ensure_flatcar
 from .cgroups import LabCgroups
-from .disks import Disks
+from .disks import Disks, is_mounted
 from .fabric import Fabric
-from .guest import GuestAgent
+from .guest import GuestAgent, entering
 from .namespaces import ip, short_name
 from .provisioning import PROVISIONED, is_flatcar, provision
 from .waagent import Waagent
 
 _BOOT_SECONDS = 240
 _REBOOT_STATUS = 133
+_LUN_LINK = "/dev/disk/azure/scsi1/lun"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Machine:
         self._site = site
         self._id = port.machine["id"]
         self._name = f"m{short_name(self._id)}"
+        self._data_disks = dict(data_disks)
         self._console = site.logs / f"{port.machine['name']}.log"
         self._sign_of_life = "dbus/system_bus_socket" if is_flatcar(port.machine) else "cloud-init/.instance-id"
         self._goal_state = (
@@ -78,6 +80,26 @@ class Machine:
     def _watch(self, on_reboot: Callable[[], None]) -> None:
         if self._process.wait() == _REBOOT_STATUS:
             on_reboot()
+
+    def replug(self, data_disks: Mapping[int, str]) -> bool:
+        """Attaches and detaches disks while the machine runs. It refuses to detach one that is mounted."""
+        gone, added = self._data_disks.items() - data_disks.items(), data_disks.items() - self._data_disks.items()
+        if any(is_mounted(device) for _, device in gone):
+            return False
+        commands = [
+            # One that was there at boot is a mount.
+            f"umount --quiet /dev/{_device_name(lun)}; rm {_LUN_LINK}{lun} /dev/{_device_name(lun)}"
+            for lun, _ in gone
+        ]
+        for lun, device in added:
+            number, name = Path(device).stat().st_rdev, _device_name(lun)
+            commands += [
+                f"mknod /dev/{name} b {os.major(number)} {os.minor(number)}",
+                f"ln -sf ../../../{name} {_LUN_LINK}{lun}",
+            ]
+        run(*entering(self.leader), "sh", "-c", "\n".join(commands))
+        self._data_disks = dict(data_disks)
+        return True
 
     def stop(self) -> None:
         """Stops the machine at once, like pulling its plug."""
@@ -108,8 +130,7 @@ class Machine:
         self._undo.callback(run, "umount", "--lazy", target)
 
     def _spawn(self, folder: Path, data_disks: Mapping[int, str]) -> subprocess.Popen[bytes]:
-        # Device names are not in the order of the LUNs, as they need not be on Azure.
-        names = {lun: f"sd{chr(ord('z') - index)}" for index, lun in enumerate(data_disks)}
+        names = {lun: _device_name(lun) for lun in data_disks}
         nspawn = [
             *("systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--link-journal=no", "--console=read-only"),
             *("--resolv-conf=off", "--timezone=off", f"--machine={self._name}", f"--directory={folder}/root"),
@@ -153,3 +174,8 @@ class Machine:
         deadline = time.monotonic() + 10
         while not self._site.cgroups.remove(self._name) and time.monotonic() < deadline:
             time.sleep(0.1)
+
+
+def _device_name(lun: int) -> str:
+    """Device names are not in the order of the LUNs, as they need not be on Azure."""
+    return f"sd{('', 'a', 'b')[lun // 26]}{chr(ord('z') - lun % 26)}"

@@ -84,7 +84,7 @@ class World:
             if dig(port.machine, "properties.osProfile.windowsConfiguration"):
                 raise not_modelled("booting a Windows machine, only its resources, with --no-boot or a count of 0")
             announce(self._folder, node, "Booting")
-            disks = {lun: self._site.disks.device(*disk) for lun, disk in self._data_disks(port.machine).items()}
+            disks = self._devices(port.machine)
             fabric = self._fabrics[port.vnet_id]
             self._machines[key] = Machine(self._site, fabric, port, disks, lambda: self._reboot(machine_id))
             pull_when_ready(self._machines[key].leader, list(LoadedImages(self._folder).digests()))
@@ -105,6 +105,13 @@ class World:
 
     def grow(self, disk_id: str, size_gb: int) -> None:
         self._site.disks.device(disk_id, size_gb)
+
+    def replug(self, machine_id: str) -> None:
+        with self._machine_locks[machine_id.lower()]:
+            machine = self._machines.get(machine_id.lower())
+            if machine and not machine.replug(self._devices(self._store.get(machine_id))):
+                # Nothing else takes a mounted disk from a container.
+                self._reboot(machine_id)
 
     def run(self, machine_id: str, script: Script) -> Outcome:
         node = node_name(self._store.get(machine_id))
@@ -146,6 +153,9 @@ class World:
         if machine := self._machines.get(machine_id.lower()):
             return machine
         raise LabError("That machine is not running. `kubewright lab fault start` starts it.")
+
+    def _devices(self, machine: Document) -> dict[int, str]:
+        return {lun: self._site.disks.device(*disk) for lun, disk in self._data_disks(machine).items()}
 
     def _data_disks(self, machine: Document) -> dict[int, tuple[str, int]]:
         """Each data disk's ID and size, by LUN. One that is made with its machine has an ID under the machine's."""

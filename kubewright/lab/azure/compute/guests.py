@@ -90,9 +90,9 @@ def size_of(machine: Document) -> str:
 
 
 def profile_of(machines: Document) -> Document:
-    """What describes a VM, or each instance of a scale set. It is empty for a set that only holds VMs."""
+    """What describes a machine, or each instance of a scale set. It is empty for a set that only holds VMs."""
     given = machines["properties"]
-    return dict(given if "hardwareProfile" in given else given.get("virtualMachineProfile", {}))
+    return dict(given if "storageProfile" in given else given.get("virtualMachineProfile", {}))
 
 
 def check_disk_type(disk_type: str, size: str) -> None:

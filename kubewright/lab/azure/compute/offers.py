@@ -37,6 +37,9 @@ class Offers:
         added = {"restrictions": [_restriction(region)]} if region in self._faults.subjects("closed-region") else {}
         return {name: sku | added if added else sku for name, sku in listed.items() if name not in retired}
 
+    def zones(self, region: str) -> list[str]:
+        return _ZONES if self.has_zones(region) else []
+
     def has_zones(self, region: str) -> bool:
         return region not in _table()["withoutZones"].split()
 

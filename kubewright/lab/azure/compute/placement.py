@@ -64,10 +64,15 @@ def _check_features(context: Context, stated: dict[str, str], new: Document) -> 
     refuse_if(is_off, "InvalidParameter", "'Microsoft.Compute/EncryptionAtHost' is not enabled for this subscription.")
 
 
-def _check_disks(stated: dict[str, str], new: Document) -> None:
+def check_disk_count(stated: dict[str, str], new: Document) -> None:
     profile, most = profile_of(new), int(stated.get("MaxDataDiskCount", 64))
     message = f"The maximum number of data disks allowed to be attached to a VM of this size is {most}."
     refuse_if(len(dig(profile, "storageProfile.dataDisks", ())) > most, "OperationNotAllowed", message, 409)
+
+
+def _check_disks(stated: dict[str, str], new: Document) -> None:
+    check_disk_count(stated, new)
+    profile = profile_of(new)
     mebibytes = int(stated.get("MaxResourceVolumeMB", 0)) or int(stated.get("NvmeDiskSizeInMiB", 0))
     room = int(stated.get("CachedDiskBytes", 0)) / 2**30 or mebibytes / 1024
     if room and dig(profile, "storageProfile.osDisk.diffDiskSettings"):

@@ -14,8 +14,10 @@ from kubewright.lab.azure.handler import Handler
 from kubewright.lab.azure.hardware import CUSTOM_SCRIPT, Outcome, Script
 from kubewright.lab.azure.network.balancing import admit_nic
 
-from .guests import MOST_SCRIPT_BYTES, UNALLOCATED, check_guest, decode, run_script, statuses, withhold
-from .placement import allocate, check_placement
+from .attachments import check_attachments, drop_detached, plug_disks
+from .guests import MOST_SCRIPT_BYTES, UNALLOCATED, check_guest, decode, run_script, size_of, statuses, withhold
+from .offers import capabilities_of
+from .placement import allocate, check_disk_count, check_placement
 from .windows import is_windows, windows_command, windows_extension_view
 
 # Azure promises no particular IDs. From here on, the second host name has a capital letter in it.
@@ -117,7 +119,7 @@ class ScaleSets(Handler):
                 "provisioningState": "Creating",
                 "vmId": str(uuid.uuid4()),
                 "osProfile": os_profile,
-                "storageProfile": profile["storageProfile"],
+                "storageProfile": copy.deepcopy(profile["storageProfile"]),
                 "networkProfile": {"networkInterfaces": [{"id": nic["id"]}]},
             },
             PRIVATE: {"power": "running", "extensions": []},
@@ -163,7 +165,23 @@ class ScaleSets(Handler):
 
 
 class Instances(Handler):
+    """The instances of a Uniform set. Only the set makes them, and a write to one changes only its data disks."""
+
     kind = kinds.INSTANCE
+    fixed = ("zones", "sku", "properties.osProfile", "properties.networkProfile", "properties.storageProfile.osDisk")
+
+    def admit(self, new: Document, old: Document | None) -> None:
+        if not old:
+            raise AzureError(404, "NotFound", "The entity was not found in this Azure location.")
+        deleting = old["properties"]["provisioningState"] == "Deleting"
+        refuse_if(deleting, "OperationNotAllowed", "The VM is marked for deletion.", 409)
+        new["name"] = old["name"]
+        drop_detached(new)
+        check_attachments(self.store, new)
+        check_disk_count(capabilities_of(self.context.offers.skus(new["location"]).get(size_of(new).lower(), {})), new)
+
+    def provision(self, document: Document, old: Document | None) -> None:
+        plug_disks(self.context, document, old)
 
     def release(self, document: Document) -> None:
         self.context.hardware.discard(document["id"])

@@ -10,10 +10,10 @@ from kubewright.lab.azure.errors import AzureError, not_modelled, refuse_if
 from kubewright.lab.azure.handler import Handler
 from kubewright.lab.azure.hardware import Script
 
+from .attachments import DATA_DISKS, check_attachments, drop_detached, plug_disks
 from .guests import (
     MOST_SCRIPT_BYTES,
     UNALLOCATED,
-    check_disk_type,
     check_guest,
     run_script,
     size_of,
@@ -106,6 +106,7 @@ class VirtualMachines(Handler):
         refuse_if(resized, self.fixed_code, "Changing property 'osDisk.diskSizeGB' is not allowed.", 409)
 
     def admit(self, new: Document, old: Document | None) -> None:
+        drop_detached(new)
         given = new["properties"]
         size = dig(given, "hardwareProfile.vmSize", "")
         if old:
@@ -117,7 +118,7 @@ class VirtualMachines(Handler):
             raise not_modelled("an OS disk that outlives its VM")
         self._check_availability_set(new)
         self._check_scale_set(new)
-        self._check_attachments(new, size)
+        self._check_attachments(new)
         check_placement(self.context, new, old)
         given["vmId"] = old["properties"]["vmId"] if old else str(uuid.uuid4())
         new[PRIVATE].setdefault("power", "running")
@@ -148,30 +149,23 @@ class VirtualMachines(Handler):
             )
             refuse_if(not fits, "InvalidParameter", "A VM joins only a Flexible set of its own group and zone.")
 
-    def _check_attachments(self, new: Document, size: str) -> None:
-        disks = dig(new, "properties.storageProfile.dataDisks", [])
-        refuse_if(len({disk["lun"] for disk in disks}) < len(disks), "InvalidParameter", "Two disks share a LUN.")
-        for disk in disks:
-            if disk["createOption"] == "Attach":
-                attached = self.store.get(dig(disk, "managedDisk.id", ""))
-                check_disk_type(dig(attached, "sku.name", ""), size)
-                refuse_if(attached.get("zones") != new.get("zones"), "BadRequest", "The disk is not in the VM's zone.")
-            elif disk.get("deleteOption") != "Delete":
+    def _check_attachments(self, new: Document) -> None:
+        check_attachments(self.store, new)
+        for disk in dig(new, DATA_DISKS, []):
+            if disk["createOption"] != "Attach" and disk.get("deleteOption") != "Delete":
                 raise not_modelled("a data disk that is created with its VM and outlives it")
-        for target in references([disks, new["properties"]["networkProfile"]]):
-            for user in self.store.users(target):
-                code = "NicInUse" if kinds.type_of(target) == kinds.NIC else "OperationNotAllowed"
-                refuse_if(user["id"].lower() != new["id"].lower(), code, f"{target} is attached to {user['id']}.")
+        for nic in references(new["properties"]["networkProfile"]):
+            for user in self.store.users(nic):
+                refuse_if(user["id"].lower() != new["id"].lower(), "NicInUse", f"{nic} is attached to {user['id']}.")
 
     def provision(self, document: Document, old: Document | None) -> None:
-        for disk in filter(None, map(self.store.find, _attached(document) - _attached(old))):
-            disk[PRIVATE]["attached"] = datetime.now(UTC).isoformat()
         if not old or old[PRIVATE]["power"] == UNALLOCATED:
             document[PRIVATE]["power"] = UNALLOCATED
             allocate(self.context, document)
             document[PRIVATE]["power"] = "running"
-        elif (size_of(old).lower(), _attached(old)) != (size_of(document).lower(), _attached(document)):
+        elif size_of(old).lower() != size_of(document).lower():
             self.context.hardware.stop(document["id"])
+        plug_disks(self.context, document, old)
         if document[PRIVATE]["power"] == "running":
             self.context.hardware.start(document["id"])
 
@@ -182,10 +176,6 @@ class VirtualMachines(Handler):
         withhold(view)
         if instance_view:
             view["properties"]["instanceView"] = {"statuses": statuses(document, document[PRIVATE]["power"])}
-
-
-def _attached(vm: Document | None) -> set[str]:
-    return {disk.lower() for disk in references(dig(vm, "properties.storageProfile.dataDisks"))}
 
 
 class RunCommands(Handler):

@@ -7,7 +7,7 @@ from kubewright.lab.azure.store import Store, find_part
 
 from .addresses import allocate, version_of
 from .holdings import ip_configurations
-from .vnets import NetworkHandler, claim_public_addresses
+from .vnets import NetworkHandler, claim_public_addresses, parse_prefix, vnet_ranges
 
 
 def is_public(balancer: Document) -> bool:
@@ -37,6 +37,8 @@ class LoadBalancers(NetworkHandler):
         self._check_rules([rule["properties"] for rule in given.get("loadBalancingRules", [])])
         for rule in given.get("outboundRules", []):
             self._check_outbound_rule(new, rule["properties"])
+        for pool in given.get("backendAddressPools", []):
+            self._check_pool_addresses(pool)
         for user in self.store.users(new["id"]):
             for target in references(user):
                 dropped = kinds.is_within(target, new["id"]) and not (find_part(new, target) or self.store.find(target))
@@ -47,6 +49,18 @@ class LoadBalancers(NetworkHandler):
             refuse_if(changed, "ResourceAvailabilityZonesCannotBeModified", "A frontend's zones cannot be modified.")
         claim_public_addresses(self, new)
         allocate(self.store, new, old)
+
+    def _check_pool_addresses(self, pool: Document) -> None:
+        members = [entry["properties"] for entry in pool["properties"].get("loadBalancerBackendAddresses", [])]
+        for member in members:
+            vnet = dig(member, "virtualNetwork.id") or dig(pool, "properties.virtualNetwork.id")
+            refuse_if(not vnet, "InvalidRequestFormat", "A pool of addresses needs a virtual network.")
+            address = parse_prefix(member.get("ipAddress", "")).network_address
+            is_inside = any(address in space for space in vnet_ranges(self.store.get(vnet)))
+            refuse_if(not is_inside, "InvalidRequestFormat", f"{address} is outside the pool's virtual network.")
+        nics = self.store.all(kinds.NIC, kinds.INSTANCE_NIC) if members else []
+        is_mixed = any(pool["id"].lower() in map(str.lower, backend_pools(nic)) for nic in nics)
+        refuse_if(is_mixed, "InvalidRequestFormat", "A pool holds addresses or NICs, not both.")
 
     def _check_outbound_rule(self, balancer: Document, rule: Document) -> None:
         refuse_if(not is_public(balancer), "OutboundRuleCannotUsePrivateFrontend", "It needs a public frontend.")
@@ -72,10 +86,17 @@ class LoadBalancers(NetworkHandler):
             timeout = rule.get("idleTimeoutInMinutes", 4)
             refuse_if(not 4 <= timeout <= 30, "InvalidIdleTimeout", "The idle time-out is from 4 to 30 minutes.")
             refuse_if("frontendIPConfiguration" not in rule, "InvalidRequestFormat", "A rule needs a frontend.")
-            if rule.get("enableFloatingIP"):
-                raise not_modelled("floating addresses")
+            moves_port = rule.get("enableFloatingIP") and rule.get("backendPort") not in (None, rule["frontendPort"])
+            if moves_port:
+                raise not_modelled("a floating address whose backend port is not its frontend port")
         ports = [(rule["frontendIPConfiguration"]["id"], rule["protocol"], rule["frontendPort"]) for rule in rules]
         refuse_if(len(set(ports)) < len(ports), "RulesUseSameFrontendPortAndProtocol", "Two rules share a port.")
+
+
+class PrivateLinkServices(NetworkHandler):
+    """None can be made. The cloud controller lists them before it removes a frontend."""
+
+    kind = kinds.PRIVATE_LINK_SERVICE
 
 
 class NatRules(NetworkHandler):

@@ -49,7 +49,10 @@ class Port:
 
 @dataclass(frozen=True)
 class BalancingRule:
-    """A rule of a load balancer. `pool` is a backend pool's ID, or an inbound NAT rule's own."""
+    """A rule of a load balancer. `pool` is a backend pool's ID, or an inbound NAT rule's own.
+
+    `listed` has the members of a pool of addresses. A floating rule's packets arrive with the frontend's address.
+    """
 
     address: str
     is_public: bool
@@ -58,6 +61,11 @@ class BalancingRule:
     backend_port: int
     pool: str
     probe: Document | None
+    listed: tuple[str, ...] = ()
+    floats: bool = False
+
+    def holds(self, port: Port) -> bool:
+        return self.pool in port.pools or port.address in self.listed
 
 
 def port_of(store: Store, machine: Document) -> Port:
@@ -138,7 +146,10 @@ def balancing_rules(store: Store, vnet_id: str, members: list[Port]) -> list[Bal
         frontend = dig(store.part(rule["frontendIPConfiguration"]["id"]), "properties")
         public = _public_address(store, dig(frontend, "publicIPAddress.id"))
         pool = dig(rule, "backendAddressPool.id", entry["id"]).lower()
-        if pool in pools or is_within(dig(frontend, "subnet.id", ""), vnet_id):
+        addresses = _listed_addresses(store.part(pool), vnet_id)
+        if ":" in (public or frontend["privateIPAddress"]):
+            continue  # The lab balances only IPv4.
+        if pool in pools or addresses or is_within(dig(frontend, "subnet.id", ""), vnet_id):
             rules.append(
                 BalancingRule(
                     address=public or frontend["privateIPAddress"],
@@ -148,6 +159,14 @@ def balancing_rules(store: Store, vnet_id: str, members: list[Port]) -> list[Bal
                     backend_port=rule.get("backendPort", rule["frontendPort"]),
                     pool=pool,
                     probe=dig(store.part(rule["probe"]["id"]), "properties") if "probe" in rule else None,
+                    listed=addresses,
+                    floats=rule.get("enableFloatingIP", False),
                 )
             )
     return rules
+
+
+def _listed_addresses(pool: Document | None, vnet_id: str) -> tuple[str, ...]:
+    members = (entry["properties"] for entry in dig(pool, "properties.loadBalancerBackendAddresses", ()))
+    own = dig(pool, "properties.virtualNetwork.id", "")
+    return tuple(each["ipAddress"] for each in members if dig(each, "virtualNetwork.id", own).lower() == vnet_id)

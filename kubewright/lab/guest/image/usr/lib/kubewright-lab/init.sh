@@ -21,6 +21,11 @@ else
   ln -s ../late-disks.service /run/systemd/system/sysinit.target.wants
 fi
 
+# The disk driver needs this folder, and looks for its disks there first. It must find none of the host's.
+mount --types tmpfs tmpfs /sys/bus
+mkdir -p /sys/bus/scsi/devices
+if [[ -d /sys/class/scsi_host ]]; then mount --types tmpfs tmpfs /sys/class/scsi_host; fi
+
 # The kubelet reads the kernel's log and refuses swap, and a node sets these settings, which start at the kernel's
 # defaults. None of that may reach the host.
 ln -sf /dev/null /dev/kmsg

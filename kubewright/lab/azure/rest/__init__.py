@@ -1,0 +1,1 @@
+"""The habits of Resource Manager's REST interface that its SDKs rely on."""
