@@ -71,12 +71,49 @@ balanced() {
   balanced
   stub sleep 'grep --quiet exclude-from "$CALLS" && echo [] >"$RUN/given-balancers"'
   run remove_all
-  [[ $status == 0 && $(grep --only-matching --extended-regexp 'drain|exclude-from|sleep|deleted' "$CALLS" | xargs) == "drain exclude-from sleep deleted" ]]
+  [[ $status == 0 && $(grep --only-matching --extended-regexp 'drain|exclude-from|sleep|deleted' "$CALLS" | xargs) == "sleep drain exclude-from sleep deleted" ]]
+}
+
+# A new node of the same pool is Ready, and in no load balancer yet.
+balanced_beside_a_new_node() {
+  balanced
+  jq '.items += [{metadata: {name: "new"}, status: {addresses: [{address: "10.0.0.5"}], conditions: [{type: "Ready", status: "True"}]}}]' \
+    "$RUN/given-nodes" >"$RUN/both" && mv "$RUN/both" "$RUN/given-nodes"
+  sed 's/10.0.0.4/10.0.0.5/' "$RUN/given-balancers" >"$RUN/only-new"
+  jq --slurp add "$RUN/given-balancers" "$RUN/only-new" >"$RUN/old-and-new"
+}
+
+@test "no node is drained until the load balancers have the new ones, and have had time to probe them" {
+  balanced_beside_a_new_node
+  stub sleep 'if grep --quiet exclude-from "$CALLS"; then now=only-new; else now=old-and-new; fi; cp "$RUN/$now" "$RUN/given-balancers"'
+  run remove_all
+  [[ $status == 0 && $(grep --only-matching --extended-regexp 'drain|sleep [0-9]+|deleted' "$CALLS" | xargs) == "sleep 5 sleep 15 drain sleep 5 deleted" ]]
+}
+
+@test "a cloud controller that never adds the new node draws a warning" {
+  balanced_beside_a_new_node
+  EXCLUDE_SECONDS=0
+  remove_all 3>"$RUN/said"
+  [[ ! -s $LIVE && $(<"$RUN/said") == *"Warning: The cloud controller has not put new in"* ]]
+}
+
+@test "a reboot waits for the node's peers to be in the load balancers, and for the node to be out of them" {
+  balanced_beside_a_new_node
+  cp "$RUN/given-nodes" "$RUN/node-list"
+  run peers_are_balanced node-1
+  [[ $status == 1 && $output == "new is not yet"* ]]
+  cp "$RUN/old-and-new" "$RUN/given-balancers"
+  peers_are_balanced node-1
+  run has_left_service_balancers node-1
+  [[ $status == 1 && $output == *"is still in"* ]]
+  grep --quiet 'exclude-from.*node-1' "$CALLS"
+  cp "$RUN/only-new" "$RUN/given-balancers"
+  has_left_service_balancers node-1
 }
 
 @test "a cloud controller that never takes it out draws a warning, and the roll goes on" {
   balanced
   EXCLUDE_SECONDS=0
   remove_all 3>"$RUN/said"
-  [[ ! -s $LIVE && $(<"$RUN/said") == "Warning: The cloud controller has left node-1"* ]]
+  [[ ! -s $LIVE && $(<"$RUN/said") == *"Warning: The cloud controller has left node-1"* ]]
 }

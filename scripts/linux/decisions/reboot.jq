@@ -44,6 +44,6 @@ def next_reboot_step:
       elif .reboot.stage == "overdue" then select(.ready == "True") | {action: "postpone", why: "It did not restart."}
       elif .reboot.stage == "restarting" then {action: (if $is_late then "give up" else "wait" end)}
       elif $is_open | not then {action: "postpone", why: "The window has closed."}
-      elif $is_late then {action: "postpone", why: "Its pods could not be evicted, or another master is not healthy."}
+      elif $is_late then {action: "postpone", why: "Its pods could not be evicted, another master is not healthy, or the cloud controller has not updated the load balancers."}
       else {action: "drain"} end
     end;

@@ -30,6 +30,7 @@ look_after_nodes() {
   kube get nodes --output json >"$RUN/node-list"
   decide reboot node_summaries "$RUN/node-list" >"$RUN/summaries"
   label_new_nodes
+  if grep --quiet --fixed-strings "\"$EXCLUDE_LABEL\": \"kubewright\"" "$RUN/node-list"; then try_return_to_service_balancers; fi
   reboot_nodes
   if [[ $(jq '.repair != null' "$RUN/settings") == true ]]; then repair_pools; fi
   # Also after an update whose time with the lease has run out.

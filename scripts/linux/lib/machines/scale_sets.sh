@@ -192,6 +192,7 @@ remove_chosen() {
   mapfile -t nodes <"$RUN/leaving"
   step drain "Looking for pods without a controller on $1"
   name_unmanaged_pods "${nodes[@]}"
+  await_peers_in_service_balancers "${nodes[@]}"
   for ((start = 0; start < count; start += size)); do
     batch=$start:$((start + size))
     step drain "Draining $1 ($start of $count done)"

@@ -93,7 +93,9 @@ drain_and_restart() {
   pool=$(pool_of "$1")
   id=$name
   : >"$RUN/busy"
+  [[ -z $pool ]] || attempt peers_are_balanced "$name" || return 0
   attempt try_drain_node "$name" && attempt may_reboot "$name" || return 0
+  [[ -z $pool ]] || attempt has_left_service_balancers "$name" || return 0
   if [[ -n $pool ]]; then set=$(set_of "$pool"); fi
   if [[ $set != "$SINGLE_VMS" ]]; then
     observe_instances "$set"
