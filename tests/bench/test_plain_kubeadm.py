@@ -17,7 +17,7 @@ systemctl disable --now kubewright-{approve,maintain.timer,etcd-disk} || true
 """
 EMPTY = """
 rm -rf /opt/bin /opt/cni /etc/cni /etc/kubernetes /var/lib/{containerd,kubelet}/* /var/lib/kubewright
-systemd-run --no-block --unit prepare /bin/bash /opt/kubewright/first-boot/main.sh prepare
+systemd-run --unit prepare /bin/bash /opt/kubewright/first-boot/main.sh prepare
 """
 KUBELET = """
 set -e
