@@ -1,7 +1,7 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup up test test-unbooted test-fast test-long test-models bench bench-booted lint lock test-sequences
+.PHONY: setup up test test-unbooted test-fast test-long test-models bench bench-booted lint lock test-sequences test-real
 .PHONY: $(addprefix test-long-,recovery changes rolls faults networks addons unbooted)
 
 ## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
@@ -28,13 +28,14 @@ test-unbooted: setup
 test-fast: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m "not engine and not booted and not long"
 
+REAL := services volumes versions stand_ins conformance
 RECOVERY := recovery interruptions other_region
 CHANGES := changes sequences
 ROLLS := rolls upkeep
 FAULTS := faults subscription_checks
 NETWORKS := networks existing_vnet private_cluster systems
 booted = $(patsubst %,tests/booted/test_%.py,$(1))
-LONG := $(BIN)/pytest -m "long and not bench and not random_sequences" --durations=10
+LONG := $(BIN)/pytest -m "long and not bench and not random_sequences and not real" --durations=10
 
 ## The longer scenarios. Each part can run by itself.
 test-long: test-long-unbooted test-long-recovery test-long-changes test-long-rolls test-long-faults test-long-networks test-long-addons
@@ -61,6 +62,12 @@ test-long-addons: setup
 test-long-unbooted: setup
 	@tools/setup.sh long
 	$(LONG) --ignore tests/booted
+
+## The real tier. KUBEWRIGHT_PROGRAMS, KUBEWRIGHT_CHARTS and KUBEWRIGHT_FROM stand for --programs, --charts and --from.
+test-real: $(addprefix test-real-,$(REAL))
+
+$(addprefix test-real-,$(REAL)): test-real-%: setup
+	$(BIN)/pytest --durations=10 tests/real/test_$*.py
 
 ## Seeded sequences of random steps on booted machines. KUBEWRIGHT_FIRST_SEED leaves out the earlier ones.
 test-sequences: setup

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 VENV=$PWD/.venv
 # As PROGRAM:PACKAGE. The lab's own tools are `kubewright lab setup`'s.
-TEST_TOOLS=(bats:bats jq:jq curl:curl)
+TEST_TOOLS=(bats:bats jq:jq curl:curl skopeo:skopeo)
 if [[ ${1:-} == long ]]; then TEST_TOOLS+=(qemu-system-x86_64:qemu-system-x86 cpio:cpio npm:npm); fi
 
 has() {

@@ -16,7 +16,7 @@ from typing import Any
 import yaml
 
 from .errors import LabError
-from .folder import LabFolder
+from .folder import LabFolder, read_json
 from .host_tools import find_pulumi
 from .progress import say
 from .services.deployer import deployer_proxy
@@ -119,11 +119,15 @@ class Engine:
             raise LabError(f"`pulumi {shlex.join(arguments)}` failed: {result.stderr.strip()}")
         return result.stdout
 
-    def _command(self, arguments: Sequence[str]) -> list[str]:
-        pulumi = find_pulumi()
+    def program(self) -> str:
+        """The real tier's engine, or else the installed one."""
+        pulumi = read_json(self._folder.settings, {}).get("engine") or find_pulumi()
         if not pulumi:
             raise LabError("The lab needs `pulumi`. Run `kubewright lab setup`.")
-        return [pulumi, "--non-interactive", *arguments]
+        return str(pulumi)
+
+    def _command(self, arguments: Sequence[str]) -> list[str]:
+        return [self.program(), "--non-interactive", *arguments]
 
     def _environment(self) -> dict[str, str]:
         kept = {name: value for name, value in os.environ.items() if not name.upper().startswith(_FOREIGN_VARIABLES)}

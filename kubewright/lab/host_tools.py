@@ -35,8 +35,9 @@ def missing_tools() -> list[str]:
     return [program for program in _PACKAGES if not shutil.which(program)]
 
 
-def install_tools() -> None:
+def install_tools(*, real: bool = False) -> None:
     packages = {_PACKAGES[program] for program in missing_tools()}
+    packages |= {"skopeo"} if real and not shutil.which("skopeo") else set()
     packages |= set() if _DEBIAN_KEYRING.exists() else {"debian-archive-keyring"}
     if not packages:
         return
@@ -66,14 +67,19 @@ def install_pulumi() -> None:
         install_from_conda(["pulumi-core", "pulumi-sdk-python"], folder)
     else:
         try:
-            with urllib.request.urlopen(_PULUMI_INSTALLER, timeout=30) as answer:
-                installer = answer.read().decode()
+            run_pulumi_installer(folder)
         except OSError as error:
             raise LabError(f"{_PULUMI_INSTALLER} cannot be reached: {error}. Put `pulumi` on the PATH.") from None
-        run("sh", "-s", "--", "--install-root", folder, "--no-edit-path", text_in=installer)
     link.parent.mkdir(exist_ok=True)
     link.unlink(missing_ok=True)
     link.symlink_to("../pulumi/bin/pulumi")
+
+
+def run_pulumi_installer(folder: Path, version: str = "") -> None:
+    with urllib.request.urlopen(_PULUMI_INSTALLER, timeout=30) as answer:
+        installer = answer.read().decode()
+    pinned = ("--version", version) if version else ()
+    run("sh", "-s", "--", "--install-root", folder, "--no-edit-path", *pinned, text_in=installer)
 
 
 def _pulumi_home() -> Path:

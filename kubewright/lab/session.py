@@ -23,14 +23,18 @@ from .control import Client, serving
 from .engine import Engine
 from .errors import LabError
 from .folder import LabFolder, read_json, write_json
-from .host_tools import find_pulumi
 from .operations import Operations
 from .progress import following, say
+from .real.needs import Needs
+from .real.shelf import RealShelf
+from .real.sources import Sources
+from .real.stock import Stocking
 from .seal import Seal, require_host_support, why_machines_cannot_boot
 from .services.deployer import deployer_proxy
 from .services.identity.certificates import ensure_certificates
 from .supply.addon_charts import ChartShelf, WantedChart
-from .supply.chart import find_real_chart, package_chart
+from .supply.cache import blob_path
+from .supply.chart import CLOUD_CHART, find_real_chart, package_chart
 from .supply.debian import ensure_debian, has_debian
 from .supply.mirror import ensure_mirror
 from .supply.parts import Part, chart_parts, engine_parts, machine_parts
@@ -94,7 +98,7 @@ class Lab:
 
         `wanted` is by the add-on's name in the model. `open` then gives each the digest of the mirror's chart.
         """
-        digests = ChartShelf(self.folder).stock(list(wanted.values()), charts)
+        digests = ChartShelf(self.folder).stock(list(wanted.values()), charts, RealShelf(self.folder).charts())
         self._change_settings(addon_digests={addon: digests[chart.name] for addon, chart in wanted.items()})
 
     def choose_mode(self, no_boot: bool) -> None:
@@ -119,6 +123,27 @@ class Lab:
         mirrors = self._settings().get("mirrors", {}) | {kubernetes: str(ensure_mirror(debian, kubernetes, kms=kms))}
         self._change_settings(image=str(debian.root), mirrors=mirrors, kubernetes=kubernetes)
 
+    @property
+    def is_real(self) -> bool:
+        return "engine" in self._settings()
+
+    def stock_real(self, needs: Needs | None, sources: Sources) -> None:
+        """Turns to the real tier, until the lab is destroyed. Without machines, or a model, that is only its engine."""
+        shelf, has_machines = RealShelf(self.folder), bool(Store(self.folder).all(VM, DISK))
+        if self.boots and has_machines and not self.is_real:
+            raise LabError("This lab's machines run stand-ins. Run `kubewright lab destroy`, then `lab up --real`.")
+        if self.boots and needs:
+            sources.programs = shelf.given() | dict(sources.programs)
+            stocking = Stocking(ensure_debian(), sources, shelf.items() if has_machines else {})
+            stocking.stock(needs)
+            shelf.save(ensure_debian(), stocking.items, sources.programs)
+            if chart := shelf.charts().get(CLOUD_CHART):
+                shutil.copy(blob_path(chart), self.folder.chart)
+                self._change_settings(real_chart=True)
+        if not self.is_real:
+            engine, origin = sources.pulumi()
+            self._change_settings(engine=str(engine), engine_origin=origin)
+
     def would_download(self, kubernetes: Iterable[str]) -> bool:
         """Whether `stock` would have to fetch anything for these versions."""
         return not (has_debian() and all(map(has_kubernetes, kubernetes)))
@@ -131,6 +156,9 @@ class Lab:
     def substitutes(self) -> str:
         if not self.boots:
             return "No machine was booted and no script was run: Azure's stand-in only accepted the resources."
+        if self.is_real:
+            stand_ins = ", ".join(part.name for part in self.parts() if not part.real)
+            return f"These parts were stand-ins: {stand_ins}. `kubewright lab parts` has each part's origin."
         has_pod_addresses = any(len(nic["properties"]["ipConfigurations"]) > 2 for nic in Store(self.folder).all(NIC))
         chart = "" if self._settings().get("real_chart") else ", and their chart"
         return (
@@ -141,12 +169,12 @@ class Lab:
 
     def parts(self) -> list[Part]:
         settings = self._settings()
-        parts = engine_parts(find_pulumi() or "", self.engine.output("version"))
+        parts = engine_parts(settings.get("engine_origin") or self.engine.program(), self.engine.output("version"))
         if self.boots and "mirrors" in settings:
-            cloud_provider = {"cloud-provider-azure": self.folder.chart if settings.get("real_chart") else None}
+            cloud_provider = {CLOUD_CHART: self.folder.chart if settings.get("real_chart") else None}
             parts += machine_parts(ensure_debian(), list(settings["mirrors"]))
             parts += chart_parts(ChartShelf(self.folder).archives() | cloud_provider)
-        return parts
+        return RealShelf(self.folder).over(parts)
 
     def pulumi(self, *arguments: str, as_progress: bool = False, brief: bool = False) -> int:
         with following(self.folder, brief=brief), self._running():

@@ -1,10 +1,6 @@
 """A user's own application in the lab, reached from the host. The tests run in order."""
 
-import re
-import socket
 import subprocess
-import urllib.request
-from contextlib import contextmanager
 
 import pytest
 
@@ -13,6 +9,7 @@ from kubewright.lab.seal import Seal
 from kubewright.lab.supply.archives import tar
 from kubewright.lab.supply.debian import ensure_debian
 from kubewright.lab.supply.programs import ensure_helm
+from tests.support.applications import fetch, forwarding
 from tests.support.cluster import in_pod, on_host
 from tests.support.host import processes_naming
 from tests.support.image_archives import docker_members, oci_members
@@ -54,33 +51,6 @@ def page_of(lab, name, image, node, policy):
     lab.apply({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "labels": {"app": name}}, "spec": spec})
     lab.run("kubectl", "wait", "--for=condition=Ready", "--timeout=120s", f"pod/{name}")
     return in_pod(lab, name, "/bin/cat /www/index.html")
-
-
-@contextmanager
-def forwarding(lab, *words):
-    """Yields the port that a command says it listens on. Afterwards the command is ended, and the port is closed."""
-    options = {"env": lab.environment, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(lab.command(*words), **options) as process:
-        try:
-            said = process.stdout.readline()
-            found = re.search(r"127\.0\.0\.1:(\d+)", said)
-            assert found, said
-            yield int(found[1])
-        finally:
-            process.terminate()
-
-    def is_closed():
-        with socket.socket() as probe:
-            assert probe.connect_ex(("127.0.0.1", int(found[1])))
-
-    eventually(is_closed, 10)
-
-
-def fetch(port):
-    try:
-        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}").read()
-    except OSError as error:
-        raise AssertionError(error) from None
 
 
 def test_pods_name_a_loaded_image_as_it_was_tagged_under_any_pull_policy(lab):

@@ -18,7 +18,8 @@ KUBEWRIGHT = Path(sys.executable).parent / "kubewright"
 
 
 class LabDriver:
-    def __init__(self, folder, boot=False, changes=None, project=ROOT):
+    def __init__(self, folder, boot=False, changes=None, project=ROOT, flags=()):
+        self.flags = list(flags)
         self.project = project
         self.folder = folder / "lab"
         self.model_file = folder / "model.json"
@@ -44,7 +45,8 @@ class LabDriver:
             input=stdin,
             capture_output=True,
             text=True,
-            timeout=1500,
+            # The real tier may first have to build its programs.
+            timeout=None if self.flags else 1500,
         )
         result.text = result.stdout + result.stderr
         if ok is not None:
@@ -61,7 +63,7 @@ class LabDriver:
 
     def up(self, changes=None, ok=True):
         self.write_model(changes)
-        return self.run("up", "--model", self.model_file, *([] if self.boot else ["--no-boot"]), ok=ok)
+        return self.run("up", "--model", self.model_file, *self.flags, *([] if self.boot else ["--no-boot"]), ok=ok)
 
     def up_watching(self, actions, ok=True):
         """Calls each action once, with the machine's name, at the first progress line that holds its key."""

@@ -15,12 +15,14 @@ from kubewright.lab.errors import LabError
 from kubewright.lab.progress import say
 
 from ..subnets import Subnets, parse_subnets
-from . import applications, faults
+from . import applications, faults, real_tier
 from .current import INSPECTION, current_lab, existing_lab
+from .real_tier import From, Programs, Real
 from .releases import check_bootable, stock_charts, stock_machines
 from .vault_secret import secret
 
 if TYPE_CHECKING:
+    from kubewright.lab.real.sources import Sources
     from kubewright.lab.session import Lab
     from kubewright.plan.types import Plan
 
@@ -39,7 +41,8 @@ Stack = Annotated[
 ]
 NoBoot = Annotated[bool, typer.Option("--no-boot", help="Resources only: no machines, and no need for root.")]
 Charts = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Unpacked charts: the cloud provider's, and your own.")
+    Path | None,
+    typer.Option(metavar="DIR", help="Unpacked charts: the cloud provider's, your own, and with --real others."),
 ]
 Skus = Annotated[Path | None, typer.Option(metavar="FILE", help="Offer the sizes of this output of `az vm list-skus`.")]
 Words = Annotated[list[str], typer.Argument(metavar="ARGS...")]
@@ -55,16 +58,31 @@ Next, try:
 
 
 @app.command()
-def setup() -> None:
-    """Install Pulumi, and as root on Debian or Ubuntu the tools that boot machines. It is safe to run again."""
+def setup(
+    real: Real = False,
+    model: Model = None,
+    stack: Stack = None,
+    subnets: Subnets = None,
+    programs: Programs = None,
+    charts: Charts = None,
+    origin: From = None,
+) -> None:
+    """Install Pulumi, and as root on Debian or Ubuntu the tools that boot machines. It is safe to run again.
+
+    With --real it also fetches or builds the real programs that the model or stack needs.
+    """
     from kubewright.lab.host_tools import install_pulumi, install_tools
     from kubewright.lab.seal import why_machines_cannot_boot
 
+    real_tier.require_real(real, programs, origin)
     install_pulumi()
     if obstacle := why_machines_cannot_boot():
         say(f"{obstacle} The lab will make resources only.")
     else:
-        install_tools()
+        install_tools(real=real)
+    if real:
+        plan = None if obstacle else _plan(_choose(model, stack), subnets)
+        real_tier.prepare(plan, real_tier.sources(programs, charts, origin))
 
 
 @app.command()
@@ -76,9 +94,14 @@ def up(
     charts: Charts = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Show every step, and every resource.")] = False,
     skus: Skus = None,
+    real: Real = False,
+    programs: Programs = None,
+    origin: From = None,
 ) -> None:
     """Run `pulumi up` against the lab. Run it again to apply a changed model."""
     lab, (chosen_model, chosen_stack) = current_lab(), _choice(model, stack)
+    real_tier.require_real(real or lab.is_real, programs, origin)
+    sources = real_tier.sources(programs, charts, origin) if real or lab.is_real else None
 
     from .own_program import configure_own_program
     from .sizes import offer_sizes
@@ -89,9 +112,11 @@ def up(
         lab.open()
         lab.choose_mode(no_boot=True)
         offer_sizes(lab, skus, None)
+        if sources:
+            lab.stock_real(None, sources)
         configure_own_program(lab, project, chosen_stack)
     else:
-        _prepare(lab, _choose(model, stack), subnets, charts, skus, no_boot=no_boot)
+        _prepare(lab, _choose(model, stack), subnets, charts, skus, sources, no_boot=no_boot)
     lab.remember_choice({"model": model and str(model.resolve()), "stack": stack} if model or stack else None)
     if lab.pulumi("up", "--yes", "--skip-preview", as_progress=True, brief=not verbose):
         raise typer.Exit(1)
@@ -268,6 +293,7 @@ def _prepare(
     subnets: list[str] | None,
     charts: Path | None,
     skus: Path | None,
+    sources: "Sources | None",
     *,
     no_boot: bool,
 ) -> None:
@@ -283,8 +309,18 @@ def _prepare(
     if lab.boots:
         check_bootable(plan)
         require_host_support()
-    stock_charts(lab, plan, charts)
-    rehearsal.configure(lab, parse_subnets(subnets), charts)
+
+    def configure() -> None:
+        stock_charts(lab, plan, charts)
+        rehearsal.configure(lab, parse_subnets(subnets), charts)
+
+    if sources:
+        if not lab.is_real:
+            # The real parts can take an hour to build.
+            configure()
+            lab.check_preview()
+        real_tier.stock(lab, plan, sources)
+    configure()
     if lab.boots:
         stock_machines(lab, plan)
 

@@ -22,15 +22,16 @@ def stock_charts(lab: "Lab", plan: "Plan", charts: Path | None) -> None:
     lab.stock_charts(wanted, charts)
 
 
+def kubernetes_versions(plan: "Plan") -> list[str]:
+    """The masters' comes last, since the lab's kubectl is that of the last."""
+    return [*sorted({pool.kubernetes for pool in plan.pools} - {plan.software.kubernetes}), plan.software.kubernetes]
+
+
 def stock_machines(lab: "Lab", plan: "Plan") -> None:
     """Fetches what the plan's machines will need. That takes minutes, so a preview must pass before any download."""
     from kubewright.lab.supply.flatcar import ensure_flatcar
 
-    # The masters' comes last, since the lab's kubectl is that of the last.
-    versions = [
-        *sorted({pool.kubernetes for pool in plan.pools} - {plan.software.kubernetes}),
-        plan.software.kubernetes,
-    ]
+    versions = kubernetes_versions(plan)
     if lab.would_download(versions):
         lab.check_preview()
     for version in versions:

@@ -7,6 +7,7 @@ from typing import Any
 from ..applications.loaded_images import LoadedImages
 from ..faults import Faults
 from ..folder import LabFolder, read_json
+from ..real.shelf import RealShelf
 from ..supply.addon_charts import ChartShelf
 from ..supply.cache import blob_path
 from .outages import refusal
@@ -25,9 +26,10 @@ def answer_mirror(folder: LabFolder, request: Request) -> Response:
         return outage
     if faults.applies("missing-download", request.path):
         return _NOT_FOUND
-    indexes = [read_json(Path(path), None) for path in read_json(folder.settings, {}).get("mirrors", {}).values()]
+    mirrors = read_json(folder.settings, {}).get("mirrors", {}).values()
+    indexes = [RealShelf(folder).index(), *(read_json(Path(path), None) for path in mirrors)]
     if request.path.startswith("/v2/"):
-        images = {k: v for index in indexes for k, v in index["images"].items()}
+        images = [image for index in indexes for image in index["images"].items()]
         return _registry(LoadedImages(folder), images, request)
     path = request.path.removeprefix("/files/")
     files = [file for index in indexes for file in index["files"]]
@@ -51,7 +53,7 @@ def _file(files: list[dict[str, Any]], path: str) -> Response:
     return _NOT_FOUND
 
 
-def _registry(loaded: LoadedImages, images: dict[str, str], request: Request) -> Response:
+def _registry(loaded: LoadedImages, images: list[tuple[str, str]], request: Request) -> Response:
     match = re.fullmatch(r"/v2/(.+)/(manifests|blobs)/(?:sha256:([0-9a-f]{64})|(.+))", request.path)
     if not match:
         return _NOT_FOUND
@@ -61,7 +63,7 @@ def _registry(loaded: LoadedImages, images: dict[str, str], request: Request) ->
     digest = digest or loaded.digests().get(reference)
     if digest and (blob := loaded.blob(digest)):
         return Response(200, blob[0], {"Content-Type": blob[1], "Docker-Content-Digest": f"sha256:{digest}"})
-    digest = digest or next((found for pattern, found in images.items() if re.fullmatch(pattern, reference)), None)
+    digest = digest or next((found for pattern, found in images if re.fullmatch(pattern, reference)), None)
     if not digest or not blob_path(digest).exists():
         return _NOT_FOUND
     media = "application/vnd.oci.image.manifest.v1+json" if kind == "manifests" else "application/octet-stream"

@@ -1,7 +1,7 @@
-"""The add-ons' charts that the mirror serves. The lab has none of their images, so they are marked stand-ins."""
+"""The add-ons' charts that the mirror serves. Where the lab lacks their images, they are marked stand-ins."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,9 +30,15 @@ class ChartShelf:
     def __init__(self, folder: LabFolder) -> None:
         self._index = folder.root / "charts.json"
 
-    def stock(self, wanted: Sequence[WantedChart], unpacked: Path | None) -> dict[str, str]:
-        """Returns each chart's digest. A real chart stays until `unpacked` names another."""
+    def stock(
+        self, wanted: Sequence[WantedChart], unpacked: Path | None, real: Mapping[str, str] | None = None
+    ) -> dict[str, str]:
+        """Returns each chart's digest. A real chart stays until `unpacked` names another.
+
+        `real` has the digests of the real tier's charts.
+        """
         shelf = read_json(self._index, {"real": {}, "served": {}})
+        shelf["real"] |= real or {}
         digests = {}
         for chart in wanted:
             if chart.is_own and unpacked and (unpacked / chart.name / "Chart.yaml").is_file():

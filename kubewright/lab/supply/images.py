@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from .programs import ensure_coredns
 
 _PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _GRPC_LIBRARIES = re.compile(r"lib(absl|address_sorting|cares|gcc_s|gpr|grpc|protobuf|re2|stdc\+\+|upb).*\.so\.\d+$")
+AZURE_CNI_PLUGINS = ("azure-vnet", "azure-vnet-ipam", "azure-vnet-telemetry")
 _WRAPPERS = GUEST_FILES / "wrappers"
 
 
@@ -22,7 +24,7 @@ def build_images(debian: Debian, kubernetes: Path, version: str, *, kms: bool = 
 
     For a pattern of image references, the digest of its manifest. The KMS plugin's takes a download of its own.
     """
-    base, python = _layer(_base(debian)), _layer(_python(debian))
+    base, python = _layer(shell_layer(debian)), _layer(_python(debian))
     cloud_provider = _layer(
         {
             **tree(GUEST_FILES / "cloud_provider", "opt/cloud_provider"),
@@ -40,7 +42,7 @@ def build_images(debian: Debian, kubernetes: Path, version: str, *, kms: bool = 
     proxy = {"usr/local/bin/kube-proxy": _WRAPPERS / "kube-proxy.sh", "kube-proxy.real": kubernetes / "kube-proxy"}
     azure_cni = {
         "dropgz": GUEST_FILES / "azure_cni/dropgz.sh",
-        "payload/azure-vnet": GUEST_FILES / "azure_cni/azure-vnet.sh",
+        **{f"payload/{name}": GUEST_FILES / "azure_cni/azure-vnet.sh" for name in AZURE_CNI_PLUGINS},
     }
     by_name = {
         "etcd": _image([base, _layer(etcd)]),
@@ -66,7 +68,12 @@ def build_images(debian: Debian, kubernetes: Path, version: str, *, kms: bool = 
     }
 
 
-def _base(debian: Debian) -> Members:
+def pack_image(layers: Sequence[Members], entrypoint: list[str], user: str = "") -> str:
+    """Stores an image, and returns the digest of its manifest."""
+    return _image([*map(_layer, layers)], entrypoint, user=user)
+
+
+def shell_layer(debian: Debian) -> Members:
     busybox = debian.parts / "usr/bin/busybox"
     applets = {f"bin/{name}": Link("busybox") for name in run(busybox, "--list").split()}
     return {**applets, **debian.libraries("/usr/bin/true"), "bin/busybox": busybox, "tmp/.keep": b""}
@@ -117,11 +124,12 @@ def _image(
     layers: list[dict[str, object]],
     entrypoint: list[str] | None = None,
     command: list[str] | None = None,
+    user: str = "",
 ) -> str:
     config = {
         "architecture": "amd64",
         "os": "linux",
-        "config": {"Env": [_PATH], "Entrypoint": entrypoint, "Cmd": command},
+        "config": {"Env": [_PATH], "Entrypoint": entrypoint, "Cmd": command, "User": user},
         "rootfs": {"type": "layers", "diff_ids": [layer["digest"] for layer in layers]},
     }
     manifest = {

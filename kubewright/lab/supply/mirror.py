@@ -1,9 +1,11 @@
 """The index of what the mirror serves for one Kubernetes version, laid out as the publishers lay it out."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..folder import GUEST_FILES, write_json
+from ..world.cgroups import is_unified
 from .archives import tar_gz, tree
 from .cache import built, short_digest, store_blob
 from .debian import Debian
@@ -14,6 +16,9 @@ from .programs import ensure_helm, ensure_kubernetes
 _ANY = r"(?P<version>\d+\.\d+\.\d+)"
 _SAME = "(?P=version)"
 _GITHUB = r"github\.com/{}/releases/download"
+_BESIDE_CONTAINERD = ("ctr", "containerd-shim-runc-v2")
+_CNI_PLUGINS = ("bridge", "host-local", "loopback", "portmap")
+_FIRST_TO_REFUSE_CGROUP_V1 = 35
 
 
 def ensure_mirror(debian: Debian, version: str, *, kms: bool = True) -> Path:
@@ -23,11 +28,11 @@ def ensure_mirror(debian: Debian, version: str, *, kms: bool = True) -> Path:
     """
     kubernetes = ensure_kubernetes(version)
     sources = [*tree(Path(__file__).parent, "").values(), *tree(GUEST_FILES, "").values()]
-    recipe = short_digest(debian, kms, [path.read_bytes() for path in sorted(sources)])
+    recipe = short_digest(debian, kms, is_unified(), [path.read_bytes() for path in sorted(sources)])
 
     def build(folder: Path) -> None:
         index = {
-            "files": _files(debian, kubernetes, version),
+            "files": [*_kubernetes_files(kubernetes, version), *runtime_files(debian, {})],
             "images": build_images(debian, kubernetes, version, kms=kms),
         }
         write_json(folder / "index.json", index)
@@ -35,25 +40,38 @@ def ensure_mirror(debian: Debian, version: str, *, kms: bool = True) -> Path:
     return built(f"mirror-{version}-{recipe}", f"Packing the mirror for Kubernetes {version}", build) / "index.json"
 
 
-def _files(debian: Debian, kubernetes: Path, version: str) -> list[dict[str, str]]:
-    programs = debian.runtime / "usr/bin"
+def _kubernetes_files(kubernetes: Path, version: str) -> list[dict[str, str]]:
+    release = re.escape(f"dl.k8s.io/release/v{version}/bin/linux/amd64")
+    # The wrapper comes first in the one file that a machine downloads.
+    needs_wrapper = not is_unified() and int(version.split(".")[1]) >= _FIRST_TO_REFUSE_CGROUP_V1
+    wrappers = {"kubelet": (GUEST_FILES / "wrappers/kubelet.sh").read_bytes()} if needs_wrapper else {}
+    return [
+        _file(
+            f"{release}/{name}", wrappers.get(name, b"") + (kubernetes / name).read_bytes(), "{name}.sha256", "{digest}"
+        )
+        for name in ("kubelet", "kubeadm", "kubectl")
+    ]
+
+
+def runtime_files(debian: Debian, others: Mapping[str, Path]) -> list[dict[str, str]]:
+    """The downloads besides Kubernetes. `others` has programs, by name, that take the place of the default builds."""
+    programs = {
+        **{name: debian.runtime / "usr/bin" / name for name in ("containerd", *_BESIDE_CONTAINERD)},
+        **{name: debian.runtime / "usr/lib/cni" / name for name in _CNI_PLUGINS},
+        "runc": debian.runtime / "usr/sbin/runc",
+        "jq": debian.parts / "usr/bin/jq",
+        **others,
+    }
     containerd = {
         "bin/containerd": GUEST_FILES / "wrappers/containerd.sh",
-        "bin/containerd.real": programs / "containerd",
-        **{f"bin/{name}": programs / name for name in ("ctr", "containerd-shim-runc-v2")},
+        "bin/containerd.real": programs["containerd"],
+        **{f"bin/{name}": programs[name] for name in _BESIDE_CONTAINERD},
     }
-    plugins = {
-        f"./{name}": debian.runtime / "usr/lib/cni" / name for name in ("bridge", "host-local", "loopback", "portmap")
-    }
-    release = re.escape(f"dl.k8s.io/release/v{version}/bin/linux/amd64")
+    plugins = {f"./{name}": programs[name] for name in _CNI_PLUGINS}
     return [
-        *(
-            _file(f"{release}/{name}", (kubernetes / name).read_bytes(), "{name}.sha256", "{digest}")
-            for name in ("kubelet", "kubeadm", "kubectl")
-        ),
         _file(
             f"{_GITHUB.format('jqlang/jq')}/jq-{_ANY}/jq-linux-amd64",
-            (debian.parts / "usr/bin/jq").read_bytes(),
+            programs["jq"].read_bytes(),
             "sha256sum.txt",
         ),
         _file(
@@ -63,7 +81,7 @@ def _files(debian: Debian, kubernetes: Path, version: str) -> list[dict[str, str
         ),
         _file(
             rf"{_GITHUB.format('opencontainers/runc')}/v{_ANY}/runc\.amd64",
-            (debian.runtime / "usr/sbin/runc").read_bytes(),
+            programs["runc"].read_bytes(),
             "runc.sha256sum",
         ),
         _file(
@@ -73,7 +91,7 @@ def _files(debian: Debian, kubernetes: Path, version: str) -> list[dict[str, str
         ),
         _file(
             rf"get\.helm\.sh/helm-v{_ANY}-linux-amd64\.tar\.gz",
-            tar_gz({"linux-amd64/helm": ensure_helm()}),
+            tar_gz({"linux-amd64/helm": programs.get("helm") or ensure_helm()}),
             "{name}.sha256sum",
         ),
     ]

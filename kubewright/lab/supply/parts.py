@@ -11,7 +11,7 @@ import yaml
 
 from ..commands import run
 from .debian import RUNTIME_SUITE, SUITE, Debian
-from .programs import KUBERNETES_PROGRAMS, ensure_coredns, ensure_helm, ensure_kubernetes, origin_of
+from .programs import KUBERNETES_PROGRAMS, ensure_coredns, ensure_helm, ensure_kubernetes, origin_of, source_version
 
 _AZURE = ("resource-manager", "pulumi-azure-native", "pulumi-tls", "pulumi-random", "key-vault")
 _AROUND_MACHINES = (
@@ -48,8 +48,10 @@ def engine_parts(pulumi: str, version: str) -> list[Part]:
 
 def machine_parts(debian: Debian, kubernetes: list[str]) -> Iterator[Part]:
     for version in kubernetes:
-        origin = origin_of(ensure_kubernetes(version))
-        yield from (Part(name, True, version, origin) for name in KUBERNETES_PROGRAMS)
+        folder = ensure_kubernetes(version)
+        yield from (
+            Part(name, True, source_version(folder) or version, origin_of(folder)) for name in KUBERNETES_PROGRAMS
+        )
     helm, coredns = ensure_helm(), ensure_coredns()
     yield Part(
         "helm", True, run(helm, "version", "--template", "{{.Version}}").removeprefix("v"), origin_of(helm.parent)
@@ -75,10 +77,10 @@ def machine_parts(debian: Debian, kubernetes: list[str]) -> Iterator[Part]:
 def chart_parts(archives: Mapping[str, Path | None]) -> Iterator[Part]:
     """`archives` has None for a chart that is a stand-in."""
     for name, path in sorted(archives.items()):
-        yield Part(f"chart/{name}", True, _chart_version(path, name), "--charts") if path else stand_in(f"chart/{name}")
+        yield Part(f"chart/{name}", True, chart_version(path, name), "--charts") if path else stand_in(f"chart/{name}")
 
 
-def _chart_version(path: Path, name: str) -> str:
+def chart_version(path: Path, name: str) -> str:
     with tarfile.open(path) as archive:
         return str(yaml.safe_load(archive.extractfile(f"{name}/Chart.yaml") or "")["version"])
 

@@ -10,7 +10,7 @@ _ROOT = Path("/sys/fs/cgroup")
 _NEEDED_BY_KUBELET = {"cpu", "cpuset", "memory", "pids"}
 
 
-def _is_unified() -> bool:
+def is_unified() -> bool:
     return (_ROOT / "cgroup.controllers").exists()
 
 
@@ -20,7 +20,7 @@ def _name(folder: LabFolder) -> str:
 
 def delegation(folder: LabFolder) -> list[str]:
     """The command prefix that asks systemd, where it owns the unified tree, for a part of it."""
-    if not _is_unified() or not Path("/run/systemd/system").is_dir():
+    if not is_unified() or not Path("/run/systemd/system").is_dir():
         return []
     scope = ["systemd-run", "--quiet", "--scope", "--collect", f"--unit={_name(folder)}", "--property=Delegate=yes"]
     # In version 2, a cgroup that holds a process cannot give controllers to its children.
@@ -33,13 +33,13 @@ def delegation(folder: LabFolder) -> list[str]:
 class LabCgroups:
     def __init__(self, folder: LabFolder) -> None:
         homes = _own_cgroups()
-        if _is_unified():
+        if is_unified():
             homes = [_home_with_controllers(homes[0], f"{_name(folder)}.scope")]
         self._bases = [home / _name(folder) for home in homes]
         write_json(folder.root / "cgroups.json", [str(base) for base in self._bases])
         for base in self._bases:
             _make(base)
-            if _is_unified():
+            if is_unified():
                 _pass_controllers_down(base)
 
     def create(self, machine: str) -> list[Path]:
@@ -90,7 +90,7 @@ def _make(cgroup: Path) -> Path:
     cgroup.mkdir(exist_ok=True)
     # In version 1 a new cpuset is empty, and takes no process.
     for name in ("cpuset.cpus", "cpuset.mems"):
-        if (cgroup / name).exists() and not _is_unified():
+        if (cgroup / name).exists() and not is_unified():
             (cgroup / name).write_text((cgroup.parent / name).read_text())
     return cgroup
 

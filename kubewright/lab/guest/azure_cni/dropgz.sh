@@ -6,7 +6,7 @@ set -eu
 shift
 for name; do
   case $name in
-    azure-vnet | azure-vnet-ipam | azure-vnet-telemetry) cp /payload/azure-vnet "$name" ;;
+    azure-vnet | azure-vnet-ipam | azure-vnet-telemetry) cp "/payload/$name" "$name" ;;
     *) echo "The image has no $name." >&2 && exit 1 ;;
   esac
 done
