@@ -75,7 +75,7 @@ class Seal:
             # The holder ends only after its child, which ends only after every process in the namespace.
             os.kill(self._first_process() or holder, signal.SIGKILL)
         deadline = time.monotonic() + _STOP_SECONDS
-        while self._holder() or not cgroups.remove_all(self._folder):
+        while not cgroups.remove_all(self._folder) or self._holder():
             if time.monotonic() > deadline:
                 raise LabError("The lab's processes do not end. Run `kubewright lab destroy` again.")
             time.sleep(0.1)

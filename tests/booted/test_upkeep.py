@@ -65,6 +65,9 @@ def test_a_stopped_agent_is_started(lab, figure):
 
 def test_a_deleted_agent_is_made_again(lab):
     deleted = lab.agents()[0]
+    # A container that is frozen, as runc leaves one for a moment, must not keep the lab from ending its machine.
+    tasks = "ctr --namespace k8s.io tasks"
+    lab.shell(deleted, f"{tasks} pause $({tasks} list | awk '$3 == \"RUNNING\" {{ print $1; exit }}')")
     lab.run("fault", "delete-vm", deleted)
     await_event(lab, "general", "RepairAdded")
     await_whole(lab)

@@ -51,7 +51,7 @@ class LabCgroups:
 
 
 def remove_all(folder: LabFolder) -> bool:
-    """Removes the cgroups. Returns False while a process is still in one of them."""
+    """Removes the cgroups of killed processes. Returns False while a process is still in one of them."""
     return _remove_trees([Path(base) for base in read_json(folder.root / "cgroups.json", [])])
 
 
@@ -98,6 +98,9 @@ def _make(cgroup: Path) -> Path:
 def _remove_trees(cgroups: list[Path]) -> bool:
     for cgroup in cgroups:
         with suppress(OSError):
+            # In version 1 a frozen process does not die when it is killed, and runc briefly freezes each container.
+            if (cgroup / "freezer.state").exists():
+                (cgroup / "freezer.state").write_text("THAWED")
             _remove_trees([child for child in cgroup.iterdir() if child.is_dir()])
             cgroup.rmdir()
     return not any(cgroup.exists() for cgroup in cgroups)

@@ -168,7 +168,9 @@ class Machine:
         if self._process.poll() is None:
             with suppress(ProcessLookupError):
                 os.kill(first_child(self._process.pid) or self._process.pid, signal.SIGKILL)
-        self._process.wait()
+        while self._process.poll() is None:
+            self._site.cgroups.remove(self._name)  # This thaws whatever is frozen.
+            time.sleep(0.1)
 
     def _remove_cgroups(self) -> None:
         deadline = time.monotonic() + 10
