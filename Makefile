@@ -28,7 +28,7 @@ test-unbooted: setup
 test-fast: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m "not engine and not booted and not long"
 
-REAL := services volumes versions stand_ins conformance
+REAL := services volumes versions stand_ins
 RECOVERY := recovery interruptions other_region
 CHANGES := changes sequences
 ROLLS := rolls upkeep

@@ -28,7 +28,7 @@ def test_every_node_is_usable_and_the_api_has_no_public_address(lab):
     zones = [
         nodes[name]["metadata"]["labels"].get("topology.kubernetes.io/zone") for name in lab.masters() + lab.agents()
     ]
-    assert zones == ["westeurope-1", "westeurope-2", "westeurope-3", "westeurope-2", None, None]
+    assert zones == ["westeurope-1", "westeurope-2", "westeurope-3", "westeurope-2", "0", "0"]
     assert sorted(voting_members(lab, lab.masters()[0])) == lab.masters()
     assert lab.outputs()["apiServerUrl"] == "https://10.240.255.15:6443"
     assert [len(lab.resources(kind)) for kind in ("publicIPAddresses", "loadBalancers", "securityRules")] == [1, 1, 0]

@@ -35,16 +35,18 @@ class NodeManager:
             {"$patch": "replace"},
         ]
         node = self._kubernetes.call("PATCH", f"{path}/status", {"status": {"addresses": addresses}})
+        # As in pkg/provider/azure_zones.go, a machine in no zone has its fault domain as one.
+        zone = f"{compute['location']}-{compute['zone']}" if compute["zone"] else compute["platformFaultDomain"]
+        group = compute["resourceGroupName"]
         labels = {
             "node.kubernetes.io/instance-type": compute["vmSize"],
             "topology.kubernetes.io/region": compute["location"],
+            "topology.kubernetes.io/zone": zone,
         }
-        if compute["zone"]:
-            labels["topology.kubernetes.io/zone"] = f"{compute['location']}-{compute['zone']}"
         change = {
             "metadata": {"labels": labels, "resourceVersion": node["metadata"]["resourceVersion"]},
             "spec": {
-                "providerID": f"azure://{compute['resourceId']}",
+                "providerID": f"azure://{compute['resourceId'].replace(group, group.lower())}",
                 "taints": [taint for taint in node["spec"].get("taints", []) if taint["key"] != UNINITIALIZED],
             },
         }
