@@ -1,4 +1,4 @@
-"""Builds a pinned module's programs with Go, as tools of a module that holds nothing else."""
+"""Builds a pinned module's programs with Go, from a module that requires nothing else."""
 
 import json
 import shutil
@@ -42,10 +42,9 @@ def build_module(module: Module, folder: Path, reported: str = "") -> None:
         edits = [
             f"-require={module.path}@{module.version}",
             *(f"-replace={path}={path}@{version}" for path, version in _kubernetes_libraries(module, replaced)),
-            *(f"-tool={package}" for package in packages.values()),
         ]
         run(*go, "mod", "edit", *edits)
-        run(*go, "list", "-mod=mod", "-deps", "tool")
+        run(*go, "list", "-mod=mod", "-deps", *packages.values())  # A refused dependency shows before any compiling.
         flags = (
             "-trimpath",
             f"-gcflags=all={'' if module.is_optimised else '-N -l '}-dwarf=false",

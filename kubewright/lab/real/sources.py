@@ -99,7 +99,7 @@ class Sources:
 
         def build() -> tuple[bytes, str]:
             if not (module := module_of_chart(name)):
-                raise LabError("No module that is served has it.")
+                raise LabError("No module is pinned for it.")
             return (go_builds.ensure_module(module) / f"{name}.tgz").read_bytes(), f"the Go module {module.path}"
 
         if self.charts and (self.charts / name / "Chart.yaml").is_file():
@@ -114,7 +114,7 @@ class Sources:
 
     def _build(self, name: str) -> Program:
         if not (module := module_of(name)):
-            raise LabError("No module that is served has it.")
+            raise LabError("No module is pinned for it.")
         digest = store_blob((go_builds.ensure_module(module) / name).read_bytes())
         return Program(digest, module.version.removeprefix("v"), go_builds.origin_of(module))
 
