@@ -1,6 +1,7 @@
 """Gives nodes their pod ranges and routes, and removes the nodes of deleted machines."""
 
 import json
+import re
 import socket
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -96,7 +97,7 @@ class Controller:
         addresses = (entry["properties"]["privateIPAddress"] for entry in nic["properties"]["ipConfigurations"])
         address = next(address for address in addresses if (":" in address) == (":" in pods))
         return {
-            "name": f"{node}____ipv6" if ":" in pods else node,
+            "name": f"{node}____{re.sub('[.:/]', '', pods)}",
             "properties": {"addressPrefix": pods, "nextHopType": "VirtualAppliance", "nextHopIpAddress": address},
         }
 
