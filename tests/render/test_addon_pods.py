@@ -189,3 +189,16 @@ def test_a_resizer_watches_attribute_classes_only_where_they_are_served(driver, 
     changes = {"O.orchestratorVersion": version}
     resizer = patched(changes, f"{driver}-csi-driver", "csi-resizer", kind="Deployment", arguments=[f"{gates}true"])
     assert resizer["args"] == [gates + wanted]
+
+
+@pytest.mark.parametrize(
+    "environment", [{"name": "Sovereign"}, {"resourceManagerEndpoint": "https://management.example.com"}]
+)
+def test_in_any_other_cloud_of_ones_own_the_autoscaler_is_told_to_read_the_endpoints_from_that_file(environment):
+    model = {"P.customCloudProfile": {"environment": environment}} | AUTOSCALED
+    told = patched(model, "cluster-autoscaler", "cluster-autoscaler", kind="Deployment")["env"]
+    # go-autorest's EnvironmentFromName reads a file for this one name, and fails for any that it does not know.
+    assert told["ARM_CLOUD"] == "AzureStackCloud"
+    endpoints = json.loads(rendered_files(plan(model))[f"masters/converge-0/files{told['AZURE_ENVIRONMENT_FILEPATH']}"])
+    assert endpoints["resourceManagerEndpoint"] == plan(model).cloud.resource_manager
+    assert "ARM_CLOUD" not in patched(AUTOSCALED, "cluster-autoscaler", "cluster-autoscaler", kind="Deployment")["env"]

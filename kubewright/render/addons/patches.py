@@ -12,11 +12,12 @@ from kubewright.plan.addons.charts import image_prefixes
 from kubewright.plan.addons.releases import CLOUD_PROVIDER
 from kubewright.plan.addons.types import Override, Release
 from kubewright.plan.catalog import addon_entry
+from kubewright.plan.cloud import STACK_HUB
 from kubewright.plan.names import digest
 from kubewright.plan.software import as_numbers, windows_node_manager
 from kubewright.plan.types import API_PORT, INTERNAL_API_NAME, Plan
 
-from ..network.cloud_provider import ENVIRONMENT_FILE, azure_json, is_stack_hub
+from ..network.cloud_provider import ENVIRONMENT_FILE, azure_json, is_stack_hub, is_unknown_to_autoscaler
 from .autoscaler import AZURE_JSON, autoscaler_flags
 from .scheduling import ONE_BY_ONE, Values, has_windows
 from .services import scrapes_from_the_host
@@ -34,12 +35,7 @@ def release_patch(plan: Plan, release: Release) -> Values:
         *_override_rules(release.overrides, own=not release.addon),
     ]
     rules += _windows_rules(plan, release) + _resizer_rules(plan, release)
-    if is_stack_hub(plan):
-        environment = [{"name": "AZURE_ENVIRONMENT_FILEPATH", "value": ENVIRONMENT_FILE}]
-        rules += [
-            _rule(name, env=environment, hostPaths=[ENVIRONMENT_FILE], kind="Deployment")
-            for name in default.get("cloudReaders", ())
-        ]
+    rules += _cloud_rules(plan, release, default.get("cloudReaders", ()))
     if release.addon == CLOUD_PROVIDER:
         rules += _override_rules(given for given in plan.addons.overrides if given.container == _CONTROLLER)
         rules.append(
@@ -96,6 +92,17 @@ def _caller_rules(plan: Plan, callers: Iterable[str]) -> list[Values]:
     roots = [_EXTRA_ROOTS] if plan.cloud.root_certificates else []
     # The cloud controller has all of the host's /etc/ssl.
     return [_rule(name, env=proxy, hostPaths=[] if name == _CONTROLLER else roots) for name in callers]
+
+
+def _cloud_rules(plan: Plan, release: Release, readers: Iterable[str]) -> list[Values]:
+    """Gives controllers the file of the cloud's endpoints, which they read only in a cloud that has a Hub's name."""
+    variables = {"AZURE_ENVIRONMENT_FILEPATH": ENVIRONMENT_FILE}
+    if not is_stack_hub(plan):
+        if release.addon != AUTOSCALER or not is_unknown_to_autoscaler(plan):
+            return []
+        variables["ARM_CLOUD"] = STACK_HUB
+    environment = [{"name": name, "value": value} for name, value in variables.items()]
+    return [_rule(name, env=environment, hostPaths=[ENVIRONMENT_FILE], kind="Deployment") for name in readers]
 
 
 def _windows_rules(plan: Plan, release: Release) -> list[Values]:

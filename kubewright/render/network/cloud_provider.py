@@ -1,5 +1,6 @@
 """The cloud controller's azure.json."""
 
+from kubewright.plan.catalog import catalog
 from kubewright.plan.cloud import STACK_HUB
 from kubewright.plan.network.existing_vnet import vnet_of
 from kubewright.plan.network.types import OwnVnet
@@ -45,8 +46,14 @@ def is_stack_hub(plan: Plan) -> bool:
     return plan.cloud.name.lower() == STACK_HUB.lower()
 
 
+def is_unknown_to_autoscaler(plan: Plan) -> bool:
+    """Whether the autoscaler must be told the cloud's endpoints. It knows clouds by name, and exits at any other."""
+    is_custom = not plan.cloud.provider_environment or plan.cloud.name not in catalog()["clouds"]
+    return is_custom and bool(plan.addons.limits)
+
+
 def environment_files(plan: Plan) -> dict[str, str]:
-    """A Hub's endpoints, for a master. Without them, Azure's controllers fall back to the public cloud in silence."""
+    """The cloud's endpoints, for a master. Without them a Hub's controllers silently use the public cloud."""
     cloud = plan.cloud
     endpoints = {
         "name": cloud.name,
@@ -59,7 +66,7 @@ def environment_files(plan: Plan) -> dict[str, str]:
         "resourceManagerVMDNSSuffix": cloud.vm_dns_suffix,
         "resourceIdentifiers": {"keyVault": cloud.vault_audience, "storage": cloud.storage_audience},
     }
-    return {ENVIRONMENT_FILE: as_json(endpoints)} if is_stack_hub(plan) else {}
+    return {ENVIRONMENT_FILE: as_json(endpoints)} if is_stack_hub(plan) or is_unknown_to_autoscaler(plan) else {}
 
 
 def _network_names(plan: Plan) -> dict[str, str]:
