@@ -14,7 +14,8 @@ from ..supply.images import AZURE_CNI_PLUGINS, pack_image, shell_layer
 
 _DISK_TOOLS = (
     *(f"usr/bin/{name}" for name in ("mount", "umount", "lsblk", "findmnt")),
-    *(f"usr/sbin/{name}" for name in ("blkid", "blockdev", "dumpe2fs", "e2fsck", "fsck", "mke2fs", "resize2fs")),
+    *(f"usr/sbin/{name}" for name in ("blkid", "blockdev", "fsck", "wipefs")),
+    *(f"usr/sbin/{name}" for name in ("dumpe2fs", "e2fsck", "mke2fs", "resize2fs")),
 )
 
 
@@ -40,8 +41,8 @@ def _disk_tools(debian: Debian) -> Members:
     return {
         **{path: debian.root / path for path in (*_DISK_TOOLS, "etc/mke2fs.conf")},
         **debian.libraries(*(f"/{path}" for path in _DISK_TOOLS)),
-        "usr/sbin/mkfs.ext4": Link("mke2fs"),
-        "usr/sbin/fsck.ext4": Link("e2fsck"),
+        **{f"usr/sbin/mkfs.ext{number}": Link("mke2fs") for number in (2, 3, 4)},
+        **{f"usr/sbin/fsck.ext{number}": Link("e2fsck") for number in (2, 3, 4)},
     }
 
 

@@ -6,4 +6,4 @@ if [[ ${1:-} == --config ]] && ! ((0x$(awk '/^CapBnd/ { print $2 }' /proc/self/s
   sed '/^\[plugins."io.containerd.grpc.v1.cri"\]/a restrict_oom_score_adj = true' "$2" >/run/kubewright-lab/containerd.toml
   set -- --config /run/kubewright-lab/containerd.toml "${@:3}"
 fi
-exec "$0.real" "$@"
+PATH=/run/kubewright-lab/bin:$PATH exec "$0.real" "$@"

@@ -22,6 +22,7 @@ else
 fi
 
 # The disk driver needs this folder, and looks for its disks there first. It must find none of the host's.
+[[ -d /sys/bus/scsi ]] || install -D /usr/lib/kubewright-lab/runc.sh /run/kubewright-lab/bin/runc
 mount --types tmpfs tmpfs /sys/bus
 mkdir -p /sys/bus/scsi/devices
 if [[ -d /sys/class/scsi_host ]]; then mount --types tmpfs tmpfs /sys/class/scsi_host; fi
