@@ -43,6 +43,10 @@ def volumes(lab):
     return [disk for disk in lab.resources("Microsoft.Compute/disks") if disk["name"].startswith("pvc-")]
 
 
+def assert_nothing_is_attached_to(lab, nodes):
+    assert not {each["spec"]["nodeName"] for each in lab.get("volumeattachments")["items"]} & set(nodes)
+
+
 def test_pods_have_the_nics_addresses_and_reach_other_nodes(lab, require_real):
     require_real(lab, "azure-cni")
     lab.apply(deployment("client", pod_spec("sleep inf")))
@@ -66,6 +70,8 @@ def test_a_volumes_data_follows_its_pod_through_a_roll(lab, require_real):
     in_pod(lab, "deployment/keeper", "echo written before the roll >/data/note")
     before = lab.agents()
     lab.up({"A.vmSize": "Standard_D4s_v5"})
+    # Kubernetes would keep the volume on a node that went without unmounting it, for six minutes.
+    eventually(lambda: assert_nothing_is_attached_to(lab, before), 60)
     roll_out(lab, "keeper")
     assert not set(before) & set(lab.agents()) and len(volumes(lab)) == 1
     assert in_pod(lab, "deployment/keeper", "cat /data/note") == "written before the roll\n"

@@ -117,3 +117,27 @@ balanced_beside_a_new_node() {
   remove_all 3>"$RUN/said"
   [[ ! -s $LIVE && $(<"$RUN/said") == *"Warning: The cloud controller has left node-1"* ]]
 }
+
+# with_a_volume READY
+with_a_volume() {
+  echo 1 >"$LIVE"
+  jq --null-input --arg ready "$1" '{items: [{metadata: {name: "node-1", labels: {}},
+    status: {volumesInUse: ["disk"], conditions: [{type: "Ready", status: $ready}]}}]}' >"$RUN/given-nodes"
+}
+
+@test "a machine is deleted only once its kubelet has unmounted its volumes" {
+  with_a_volume True
+  stub sleep 'sed --in-place /\"disk\"/d "$RUN/given-nodes"'
+  run remove_all
+  [[ $status == 0 && $(grep --only-matching --extended-regexp 'drain|sleep|deleted' "$CALLS" | xargs) == "drain sleep deleted" ]]
+}
+
+@test "a volume that stays mounted draws a warning, and a node that is down is not waited for" {
+  UNMOUNT_SECONDS=0
+  with_a_volume True
+  remove_all 3>"$RUN/said"
+  [[ ! -s $LIVE && $(<"$RUN/said") == *"Warning: node-1 still uses a volume"* ]]
+  with_a_volume Unknown
+  remove_all 3>"$RUN/said"
+  [[ ! -s $LIVE && $(<"$RUN/said") != *volume* ]]
+}

@@ -200,6 +200,7 @@ remove_chosen() {
       try_drain "$batch"
     mapfile -t nodes <"$RUN/draining"
     leave_service_balancers "${nodes[@]}"
+    await_unmounted_volumes "${nodes[@]}"
     step azure "Deleting drained instances of $1"
     wait_for "Azure" "$AZURE_ADVICE" try_delete_instances "$1" "$batch"
   done
