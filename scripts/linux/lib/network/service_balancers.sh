@@ -10,38 +10,36 @@ PROBE_SECONDS=15
 # await_peers_in_service_balancers NODE...: before their drain, whose pods will need the other nodes of the pool to be
 # reached. A cloud controller that is down delays a roll, and does not stop it.
 await_peers_in_service_balancers() {
-  local end=$((SECONDS + EXCLUDE_SECONDS))
   (($# > 0)) || return 0
   wait_for "Azure" "$AZURE_ADVICE" try_list_unbalanced_peers "$@"
   [[ -s $RUN/balanced ]] || return 0
   step drain "Waiting until the Services' load balancers have the nodes that stay"
-  while [[ -s $RUN/unbalanced ]]; do
-    if ((SECONDS >= end)); then
-      echo "Warning: The cloud controller has not put $(head -n 1 "$RUN/unbalanced") in a load balancer, so this drain may lose requests." >&3
-      return
-    fi
-    sleep 5
-    wait_for "Azure" "$AZURE_ADVICE" try_list_unbalanced_peers "$@"
-  done
-  sleep "$PROBE_SECONDS"
+  if await_cloud_controller "$RUN/unbalanced" try_list_unbalanced_peers "$@"; then
+    sleep "$PROBE_SECONDS"
+  else
+    echo "Warning: The cloud controller has not put $(head -n 1 "$RUN/unbalanced") in a load balancer, so this drain may lose requests." >&3
+  fi
 }
 
 # leave_service_balancers NODE...: after their drain, since with externalTrafficPolicy: Local a node may until then have
 # a Service's only ready pods.
 leave_service_balancers() {
-  local end=$((SECONDS + EXCLUDE_SECONDS))
   (($# > 0)) || return 0
   wait_for "Azure" "$AZURE_ADVICE" try_list_balanced_nodes "$@"
   [[ -s $RUN/balanced ]] || return 0
   step drain "Taking drained nodes out of the Services' load balancers"
   wait_for "the API server" "Read the log below." try_exclude_balanced_nodes
-  while [[ -s $RUN/balanced ]]; do
-    if ((SECONDS >= end)); then
-      echo "Warning: The cloud controller has left $(head -n 1 "$RUN/balanced") in a load balancer, so its deletion may lose requests." >&3
-      return
-    fi
+  await_cloud_controller "$RUN/balanced" try_list_balanced_nodes "$@" ||
+    echo "Warning: The cloud controller has left $(head -n 1 "$RUN/balanced") in a load balancer, so its deletion may lose requests." >&3
+}
+
+# await_cloud_controller FILE COMMAND...: repeats COMMAND until it leaves FILE empty. It fails if that takes too long.
+await_cloud_controller() {
+  local end=$((SECONDS + EXCLUDE_SECONDS))
+  while [[ -s $1 ]]; do
+    ((SECONDS < end)) || return
     sleep 5
-    wait_for "Azure" "$AZURE_ADVICE" try_list_balanced_nodes "$@"
+    wait_for "Azure" "$AZURE_ADVICE" "${@:2}"
   done
 }
 
