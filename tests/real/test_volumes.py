@@ -13,7 +13,11 @@ AUTOSCALER = {
     "name": "cluster-autoscaler",
     "enabled": True,
     "pools": [{"name": "burst", "config": {"min-nodes": "0", "max-nodes": "2"}}],
-    "config": {"scale-down-unneeded-time": "20s", "scale-down-delay-after-add": "20s", "scan-interval": "5s"},
+    "config": {
+        "scan-interval": "5s",
+        **dict.fromkeys(("scale-down-unneeded-time", "scale-down-delay-after-add"), "20s"),
+        "unremovable-node-recheck-timeout": "20s",
+    },
 }
 MODEL = {
     "O.orchestratorVersion": None,
