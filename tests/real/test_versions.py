@@ -15,7 +15,8 @@ pytestmark = [pytest.mark.booted, pytest.mark.long, pytest.mark.real]
 def test_state_that_the_installed_engine_wrote_previews_unchanged_on_the_current_one(tmp_path, real_flags):
     lab = LabDriver(tmp_path)
     lab.up()
-    since, lab.flags = len(lab.journal()), real_flags
+    # Other charts would be a change.
+    since, lab.flags = len(lab.journal()), [flag for flag in real_flags if not flag.startswith("--charts")]
     lab.up()
     assert parts_of(lab)["pulumi"]["version"] == PULUMI_VERSION and lab.writes(since) == []
     lab.assert_settled()
