@@ -28,7 +28,7 @@ class RealShelf:
         write_json(self._path, record)
 
     def index(self) -> dict[str, Any]:
-        """As a mirror's own, before which it comes."""
+        """The record. Its `files` and `images` have the form of a mirror's index, and are searched first."""
         return dict(read_json(self._path, {"items": {}, "given": {}, "files": [], "images": {}}))
 
     def items(self) -> dict[str, Item]:
