@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from ..commands import run
 from ..errors import LabError
 from ..host_tools import find_pulumi, run_pulumi_installer
+from ..progress import say
 from ..supply.archives import tar_gz, tree
 from ..supply.cache import blob_path, built, short_digest, store_blob
 from ..supply.downloads import ChecksumError, Published, download, take_out
@@ -23,6 +24,8 @@ from .modules import PULUMI_VERSION, kubernetes_module, module_of, module_of_cha
 from .published_images import fetch_image
 
 _Found = TypeVar("_Found")
+# How urllib and skopeo begin an error in which no server has answered.
+_NO_CONNECTION = re.compile("urlopen error|dial tcp")
 
 
 class Origin(StrEnum):
@@ -41,7 +44,7 @@ class Sources:
     origins: tuple[Origin, ...] = tuple(Origin)
     programs: Mapping[str, Program] = field(default_factory=dict)
     charts: Path | None = None
-    _unreachable: dict[str, str] = field(default_factory=dict)
+    _unreachable: set[str] = field(default_factory=set)
 
     def kubernetes(self, version: str) -> Path:
         def build(folder: Path) -> None:
@@ -58,7 +61,9 @@ class Sources:
         return ensure_kubernetes(version, obtain)
 
     def pulumi(self) -> tuple[Path, str]:
-        """The current engine, and its origin."""
+        """The current engine, or else the installed one, and its origin."""
+        if not (installed := find_pulumi()):
+            raise LabError("The lab needs `pulumi`. Run `kubewright lab setup`.")
 
         def install() -> tuple[Path, str]:
             fetch = partial(run_pulumi_installer, version=PULUMI_VERSION)
@@ -67,9 +72,13 @@ class Sources:
 
         def build() -> tuple[Path, str]:
             program = self._build("pulumi")
-            return _beside_installed_host(program), f"{program.origin}, with the installed host for Python"
+            return _beside_installed_host(program, installed), f"{program.origin}, with the installed host for Python"
 
-        return self._first("get.pulumi.com", install, build)
+        try:
+            return self._first("get.pulumi.com", install, build)
+        except UnavailableError as error:
+            say(f"pulumi stays as in the default lab. {error}")
+            return Path(installed), installed
 
     def released_programs(self, names: Iterable[str], release: Published) -> dict[str, Program]:
         """The programs of one download, such as containerd's three."""
@@ -122,18 +131,18 @@ class Sources:
         """A file that fails its checksum is no reason to try another source, so that error passes through."""
         reasons = []
         if fetch and Origin.PUBLISHERS in self.origins:
+            reason = ""
+            # Where packets are dropped, each further try would take as long to fail.
             if host not in self._unreachable:
                 try:
                     return fetch()
+                except ChecksumError:
+                    raise
                 except (OSError, LabError) as error:
-                    if isinstance(error, ChecksumError):
-                        raise
-                    reasons.append(f"From {host}: {_last_line(error)}")
-                    # Where packets are dropped, each further try would take as long to fail.
-                    if re.search(r"timed out|timeout|no such host|name resolution|not known", str(error)):
-                        self._unreachable[host] = reasons[-1]
-            else:
-                reasons.append(self._unreachable[host])
+                    reason = f"From {host}: {_last_line(error)}"
+                    if _NO_CONNECTION.search(str(error)):
+                        self._unreachable.add(host)
+            reasons.append(f"{host} cannot be reached." if host in self._unreachable else reason)
         if build and Origin.GO in self.origins:
             try:
                 return build()
@@ -146,11 +155,8 @@ def _last_line(error: Exception) -> str:
     return str(error).strip().splitlines()[-1].strip()
 
 
-def _beside_installed_host(engine: Program) -> Path:
+def _beside_installed_host(engine: Program, installed: str) -> Path:
     """Pulumi looks for its language hosts beside itself. The module of the one for Python is not served."""
-    installed = find_pulumi()
-    if not installed:
-        raise LabError("The lab needs `pulumi`. Run `kubewright lab setup`.")
 
     def arrange(folder: Path) -> None:
         for host in Path(installed).resolve().parent.glob("pulumi-*python*"):
