@@ -1,5 +1,8 @@
 """The default lab's stand-ins against the real programs: one model is booted with each, in turn."""
 
+import json
+import re
+
 import pytest
 
 from tests.support.cluster import assert_all_usable, in_pod, start_pod
@@ -21,6 +24,17 @@ def node_fields(node):
     }
 
 
+def without_chance(seen, scale_set):
+    """A set's name has a random part, and nodes get their pod ranges in no fixed order."""
+    text = json.dumps(seen, sort_keys=True).replace(scale_set, "SET")
+    for index, (_, node) in enumerate(sorted(seen["nodes"].items())):
+        if pods := node["spec"].get("podCIDR"):
+            text = text.replace(re.sub("[./]", "", pods), f"PODS{index}").replace(
+                pods.removesuffix("0/24"), f"PODS{index}."
+            )
+    return json.loads(text)
+
+
 def observe(lab, *, check=lambda lab: None):
     try:
         lab.up()
@@ -28,13 +42,14 @@ def observe(lab, *, check=lambda lab: None):
         start_pod(lab, "pod", agent := lab.agents()[0])
         address = lab.get("pod", "pod")["status"]["podIP"]
         routes = [(route["name"], route["properties"]) for route in lab.resources("routeTables/routes")]
-        return {
+        seen = {
             "nodes": {name: node_fields(node) for name, node in assert_all_usable(lab).items()},
             "routes": sorted(routes, key=lambda route: route[0]),
-            "written": {(entry["op"], entry["type"]) for entry in lab.journal()},
+            "written": sorted({(entry["op"], entry["type"]) for entry in lab.journal()}),
             "link": lab.shell(agent, f"ip -oneline route get {address}").split()[2][:3],
             "gateway": in_pod(lab, "pod", "ip route show | grep default").split()[:3],
         }
+        return without_chance(seen, lab.outputs()["poolSets"]["general"])
     finally:
         lab.destroy()
 
