@@ -26,6 +26,11 @@ def deployment(name, spec, replicas=1):
     return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": body}
 
 
+def disruption_budget(name, least):
+    spec = {"selector": {"matchLabels": {"app": name}}, "minAvailable": least}
+    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": name}, "spec": spec}
+
+
 def start_web_servers(lab, name="web"):
     """Two that answer with their pod's name. As the docs advise, each goes on serving until the probes have noticed."""
     spec = pod_spec("hostname >/tmp/index.html; exec httpd -f -p 8080 -h /tmp", terminationGracePeriodSeconds=21)
@@ -33,11 +38,7 @@ def start_web_servers(lab, name="web"):
         "readinessProbe": {"tcpSocket": {"port": 8080}, "periodSeconds": 2},
         "lifecycle": {"preStop": {"sleep": {"seconds": 20}}},
     }
-    budget = {"selector": {"matchLabels": {"app": name}}, "minAvailable": 1}
-    lab.apply(
-        deployment(name, spec, 2),
-        {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": name}, "spec": budget},
-    )
+    lab.apply(deployment(name, spec, 2), disruption_budget(name, 1))
     lab.run("kubectl", "rollout", "status", f"deployment/{name}", "--timeout=180s")
 
 

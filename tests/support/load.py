@@ -11,6 +11,7 @@ from pathlib import Path
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.seal import Seal
 
+from .applications import deployment, disruption_budget
 from .cluster import pod_spec
 
 REPLICAS, BUDGET = 2, 1
@@ -33,18 +34,7 @@ class Load:
 
 
 def start_guarded_workload(lab, name="guarded", replicas=REPLICAS, budget=BUDGET):
-    template = {"metadata": {"labels": {"app": name}}, "spec": pod_spec("sleep inf")}
-    selector, metadata = {"matchLabels": {"app": name}}, {"name": name}
-    deployment = {"selector": selector, "template": template, "replicas": replicas}
-    lab.apply(
-        {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": deployment},
-        {
-            "apiVersion": "policy/v1",
-            "kind": "PodDisruptionBudget",
-            "metadata": metadata,
-            "spec": {"selector": selector, "minAvailable": budget},
-        },
-    )
+    lab.apply(deployment(name, pod_spec("sleep inf"), replicas), disruption_budget(name, budget))
     lab.run("kubectl", "rollout", "status", f"deployment/{name}", "--timeout=120s")
 
 
