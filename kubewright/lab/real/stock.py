@@ -10,6 +10,7 @@ from ..errors import LabError
 from ..supply.cache import blob_path, store_blob
 from ..supply.debian import Debian
 from ..supply.downloads import Published
+from ..supply.mirror import BESIDE_CONTAINERD, CNI_PLUGINS
 from ..supply.parts import Part, chart_version, stand_in
 from .given_programs import Program
 from .needs import NeededAddon, Needs
@@ -18,11 +19,11 @@ from .sources import Sources, UnavailableError
 
 # By a download's name in the catalog: its name in `lab parts`, and its programs.
 _RELEASES = {
-    "containerd": ("containerd", ("containerd", "ctr", "containerd-shim-runc-v2")),
+    "containerd": ("containerd", ("containerd", *BESIDE_CONTAINERD)),
     "runc": ("runc", ("runc",)),
     "jq": ("jq", ("jq",)),
     "helm": ("helm", ("helm",)),
-    "cniPlugins": ("cni-plugins", ("bridge", "host-local", "loopback", "portmap")),
+    "cniPlugins": ("cni-plugins", CNI_PLUGINS),
 }
 PROGRAMS = IMAGE_PROGRAMS | {program for _, programs in _RELEASES.values() for program in programs}
 

@@ -16,8 +16,8 @@ from .programs import ensure_helm, ensure_kubernetes
 _ANY = r"(?P<version>\d+\.\d+\.\d+)"
 _SAME = "(?P=version)"
 _GITHUB = r"github\.com/{}/releases/download"
-_BESIDE_CONTAINERD = ("ctr", "containerd-shim-runc-v2")
-_CNI_PLUGINS = ("bridge", "host-local", "loopback", "portmap")
+BESIDE_CONTAINERD = ("ctr", "containerd-shim-runc-v2")
+CNI_PLUGINS = ("bridge", "host-local", "loopback", "portmap")
 _FIRST_TO_REFUSE_CGROUP_V1 = 35
 
 
@@ -56,8 +56,8 @@ def _kubernetes_files(kubernetes: Path, version: str) -> list[dict[str, str]]:
 def runtime_files(debian: Debian, others: Mapping[str, Path]) -> list[dict[str, str]]:
     """The downloads besides Kubernetes. `others` has programs, by name, that take the place of the default builds."""
     programs = {
-        **{name: debian.runtime / "usr/bin" / name for name in ("containerd", *_BESIDE_CONTAINERD)},
-        **{name: debian.runtime / "usr/lib/cni" / name for name in _CNI_PLUGINS},
+        **{name: debian.runtime / "usr/bin" / name for name in ("containerd", *BESIDE_CONTAINERD)},
+        **{name: debian.runtime / "usr/lib/cni" / name for name in CNI_PLUGINS},
         "runc": debian.runtime / "usr/sbin/runc",
         "jq": debian.parts / "usr/bin/jq",
         **others,
@@ -65,9 +65,9 @@ def runtime_files(debian: Debian, others: Mapping[str, Path]) -> list[dict[str, 
     containerd = {
         "bin/containerd": GUEST_FILES / "wrappers/containerd.sh",
         "bin/containerd.real": programs["containerd"],
-        **{f"bin/{name}": programs[name] for name in _BESIDE_CONTAINERD},
+        **{f"bin/{name}": programs[name] for name in BESIDE_CONTAINERD},
     }
-    plugins = {f"./{name}": programs[name] for name in _CNI_PLUGINS}
+    plugins = {f"./{name}": programs[name] for name in CNI_PLUGINS}
     return [
         _file(
             f"{_GITHUB.format('jqlang/jq')}/jq-{_ANY}/jq-linux-amd64",
