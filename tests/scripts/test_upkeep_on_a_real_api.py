@@ -24,6 +24,7 @@ MODEL = {
     "P.patchingProfile": {"enabled": True, "durationHours": 24},
 }
 POOL = plan(MODEL).pools[0]
+EXCLUDED = "node.kubernetes.io/exclude-from-external-load-balancers"
 PRELUDE = r"""
 set -Eeuo pipefail
 own=$KUBECONFIG
@@ -37,6 +38,10 @@ arm() {
     "GET "*ScaleSets\?*) echo '{"value": []}' ;;
     "GET "*/virtualMachines\?*) jq --null-input '{value: [range(3) | tostring
       | {instanceId: ., properties: {vmId: ., osProfile: {computerName: "n\(.)"}}}]}' ;;
+    # As the cloud controller keeps it: with every node that lacks the label.
+    "GET "*/loadBalancers\?*) kubectl get nodes --selector "!$EXCLUDE_LABEL" --output json | jq '{value: [{properties:
+      {backendAddressPools: [{properties: {loadBalancerBackendAddresses:
+        [{properties: {ipAddress: .items[].status.addresses[0].address}}]}}]}}]}' ;;
     "GET "*) echo '{}' ;;
     *) url=${2%\?*} && echo "${url#*vmss/} ${3:-}" >>"$AZURE" ;;
   esac >"$RUN/arm"
@@ -59,7 +64,8 @@ class Cluster:
     def set_status(self, name, ready="True", boot="first", needs_reboot="False"):
         conditions = [{"type": "Ready", "status": ready}]
         conditions += [{"type": "RebootRequired", "status": needs_reboot, "message": "first"}]
-        patch = json.dumps({"status": {"conditions": conditions, "nodeInfo": {"bootID": boot}}})
+        addresses = [{"type": "InternalIP", "address": f"10.240.0.1{name[1:]}"}]
+        patch = json.dumps({"status": {"conditions": conditions, "addresses": addresses, "nodeInfo": {"bootID": boot}}})
         self.kubectl("patch", "node", name, "--subresource", "status", "--patch", patch)
 
     def run(self, bundle, script):
@@ -126,13 +132,14 @@ def test_a_reboot_holds_the_lease_and_pauses_the_autoscaler_until_its_node_is_ba
     assert (cluster.round(), cluster.round()) == ([], [])
     assert (cluster.holder, cluster.autoscalers) == ("upkeep", 0) and cluster.get("node/n0")["spec"]["unschedulable"]
     cluster.update("! try_take_lease_for_update")
+    assert cluster.round() == [] and EXCLUDED in cluster.get("node/n0")["metadata"]["labels"]
     assert (cluster.round(), cluster.round()) == (["virtualMachines/0/restart"], [])
     cluster.set_status("n0", boot="second", needs_reboot="True")
     assert (cluster.round(), cluster.round()) == ([], [])
     node = cluster.get("node/n0")
     assert (cluster.holder, cluster.autoscalers, node["spec"].get("unschedulable")) == (None, 1, None)
     assert cluster.reasons("n0") == ["RebootBegun", "RebootFinished"]
-    assert "node-role.kubernetes.io/agent" in node["metadata"]["labels"]
+    assert "node-role.kubernetes.io/agent" in node["metadata"]["labels"] and EXCLUDED not in node["metadata"]["labels"]
 
 
 def test_repair_waits_for_an_update_then_restarts_and_replaces(cluster):
