@@ -59,7 +59,14 @@ def _judge(command: pulumi.Resource, target: StepTarget, view: dict[str, Any]) -
     _show_warnings(command, view)
     if state != "Succeeded":
         report = printable(view.get("error") or view.get("executionMessage") or "").strip()
-        raise pulumi.RunError(f"{where} {'ran out of time' if state == 'TimedOut' else 'failed'}.\n{report}")
+        raise pulumi.RunError(f"{where} {_how_it_failed(view)}.\n{report}")
+
+
+def _how_it_failed(view: dict[str, Any]) -> str:
+    if view.get("executionState") == "TimedOut":
+        return "ran out of time"
+    # The handler for Linux reports its time-out as it does any signal.
+    return "was killed, or ran out of time" if view.get("exitCode") == -1 else "failed"
 
 
 def _show_warnings(command: pulumi.Resource, view: dict[str, Any]) -> None:

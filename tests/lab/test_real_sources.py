@@ -1,17 +1,20 @@
 """The real tier's sources: a publisher's files and registry on loopback, `--programs`, and Go's module proxy."""
 
 import hashlib
+import io
 import json
 import shutil
 import socket
 import subprocess
 import tarfile
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from kubewright.lab.azure.hardware import CUSTOM_SCRIPT, MANAGED_RUN_COMMAND
 from kubewright.lab.errors import LabError
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.real import shelf
@@ -25,6 +28,7 @@ from kubewright.lab.supply.archives import tar, tar_gz
 from kubewright.lab.supply.cache import blob_path, built
 from kubewright.lab.supply.debian import SUITE, bootstrap
 from kubewright.lab.supply.downloads import Published
+from kubewright.lab.supply.handlers import handler_package
 from tests.support.calls import request
 from tests.support.image_archives import docker_members
 from tests.support.lab import eventually
@@ -173,3 +177,20 @@ def test_a_module_that_the_proxy_refuses_leaves_the_default_part(needs, monkeypa
     stocking.stock(replace(needs, addons=[]))
     (item,) = stocking.items.values()
     assert not item.blobs and ("404" in item.lack if shutil.which("go") else "Go is not installed" in item.lack)
+
+
+def test_a_given_run_command_handler_is_served_for_managed_run_commands_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(shelf, "runtime_files", lambda *_: [])
+    real = shelf.RealShelf(LabFolder(tmp_path))
+
+    def files_of(handler, programs):
+        (stocking := Stocking(DEBIAN, Sources((), programs), {})).stock_run_command_handler()
+        real.save(DEBIAN, stocking.items, programs)
+        return zipfile.ZipFile(io.BytesIO(handler_package(handler, real.run_command_program()))).namelist()
+
+    assert "handler.py" in files_of(MANAGED_RUN_COMMAND, {}) and real.over([]) == []
+    programs = given(tmp_path, **{"run-command-handler": A_PROGRAM})
+    assert "handler.py" in files_of(CUSTOM_SCRIPT, programs)
+    assert files_of(MANAGED_RUN_COMMAND, programs) == ["HandlerManifest.json", "shim.sh", "run-command-handler"]
+    assert [(part.name, part.real) for part in real.over([])] == [("run-command-handler", True)]

@@ -11,7 +11,10 @@ CUSTOM_SCRIPT = "Microsoft.Azure.Extensions.CustomScript"
 
 @dataclass(frozen=True)
 class Script:
-    """A script for a machine to run. `handler` names the VM extension through which Azure runs it."""
+    """A script for a machine to run. `handler` names the VM extension through which Azure runs it.
+
+    Without `fails_deployment` the extension succeeds even if its script fails.
+    """
 
     name: str
     text: str
@@ -20,13 +23,14 @@ class Script:
     seconds: int
     shows_progress: bool = True
     handler: str = MANAGED_RUN_COMMAND
+    fails_deployment: bool = True
 
 
 @dataclass(frozen=True)
 class Outcome:
     """How a script ended.
 
-    `exit_code` is None if the script ran out of time or was lost, with its machine or its guest agent.
+    `exit_code` is None if the script was killed, as at its time-out, or was lost, with its machine or its guest agent.
     """
 
     exit_code: int | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from ..folder import LabFolder, read_json, write_json
@@ -43,6 +44,9 @@ class RealShelf:
 
     def charts(self) -> dict[str, str]:
         return _blobs(self.items().values(), "chart")
+
+    def run_command_program(self) -> Path | None:
+        return next(map(blob_path, _blobs(self.items().values(), "handler").values()), None)
 
     def over(self, default: Iterable[Part]) -> list[Part]:
         """The default lab's parts, with those of this shelf in their place."""

@@ -10,6 +10,7 @@ from ..errors import LabError
 from ..supply.cache import blob_path, store_blob
 from ..supply.debian import Debian
 from ..supply.downloads import Published
+from ..supply.handlers import RUN_COMMAND_PROGRAM
 from ..supply.mirror import BESIDE_CONTAINERD, CNI_PLUGINS
 from ..supply.parts import Part, chart_version, stand_in
 from .given_programs import Program
@@ -25,7 +26,7 @@ _RELEASES = {
     "helm": ("helm", ("helm",)),
     "cniPlugins": ("cni-plugins", CNI_PLUGINS),
 }
-PROGRAMS = IMAGE_PROGRAMS | {program for _, programs in _RELEASES.values() for program in programs}
+PROGRAMS = {*IMAGE_PROGRAMS, RUN_COMMAND_PROGRAM, *(name for _, programs in _RELEASES.values() for name in programs)}
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,16 @@ class Stocking:
             self._decide(needs.files[name].url, _RELEASES[name][1], partial(self._release, name, needs.files[name]))
         for reference in (*needs.images, *self._kubeadm_images(needs)):
             self._decide(reference, recipe_of(reference).programs, partial(self._image, reference))
+
+    def stock_run_command_handler(self) -> None:
+        """Azure serves it only to its own VMs, and its module needs a newer Go than the others."""
+
+        def find() -> Item:
+            if not (program := self._sources.programs.get(RUN_COMMAND_PROGRAM)):
+                return _lacking("handler", RUN_COMMAND_PROGRAM, "Give it with --programs.")
+            return Item("handler", _part(RUN_COMMAND_PROGRAM, program), {RUN_COMMAND_PROGRAM: program.digest})
+
+        self._decide(RUN_COMMAND_PROGRAM, [RUN_COMMAND_PROGRAM], find)
 
     def _kubeadm_images(self, needs: Needs) -> Iterator[str]:
         for version in needs.kubernetes:

@@ -5,20 +5,17 @@ extensions_goal_state_from_extensions_config.py, and cloud-init 25.1's sources/h
 """
 
 import base64
-import io
 import json
 import threading
-import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from .. import cloud
 from ..azure.documents import Document
-from ..azure.hardware import MANAGED_RUN_COMMAND
 from ..azure.network.topology import Port, port_at
 from ..azure.store import Store
-from ..folder import GUEST_FILES
+from ..supply.handlers import handler_package
 from .goal_states import GoalState, TenantCertificate
 from .web import Request, Response, json_response
 
@@ -37,12 +34,16 @@ class WireServer:
     """The host endpoint that guest agents talk to.
 
     Like Azure's, it gives whoever calls from a VM's address that VM's protected settings, and their key.
+    `run_command_program` gives the real handler of Run Command, if the lab has it by then.
     """
 
-    def __init__(self, store: Store, folder: Path) -> None:
+    def __init__(
+        self, store: Store, folder: Path, run_command_program: Callable[[], Path | None] = lambda: None
+    ) -> None:
         folder.mkdir(exist_ok=True)
         self._store = store
         self._folder = folder
+        self._run_command_program = run_command_program
         self._certificate = TenantCertificate(folder / "tenant.pfx")
         self._lock = threading.Lock()
         self._goal_states: dict[str, GoalState] = {}
@@ -82,7 +83,7 @@ class WireServer:
             case "GET", ["extensions", handler, "manifest.xml"], None:
                 return _xml(_manifest(handler))
             case "GET", ["extensions", handler, "handler.zip"], None:
-                return Response(200, _package(handler))
+                return Response(200, handler_package(handler, self._run_command_program()))
         return Response(404)
 
     def _config(self, machine: Document, goal: GoalState, request: Request) -> Response:
@@ -150,18 +151,6 @@ def _runtime_settings(name: str, extension: Document) -> str:
 def _manifest(handler: str) -> str:
     package = f"<Version>{HANDLER_VERSION}</Version><Uris><Uri>{_ADDRESS}/extensions/{handler}/handler.zip</Uri></Uris>"
     return f"<PluginVersionManifest><Plugins><Plugin>{package}</Plugin></Plugins></PluginVersionManifest>"
-
-
-def _package(handler: str) -> bytes:
-    verbs = ("install", "uninstall", "update", "enable", "disable")
-    commands = {f"{verb}Command": f"shim.sh {verb}" for verb in verbs}
-    manifest = [{"handlerManifest": {**commands, "supportsMultipleExtensions": handler == MANAGED_RUN_COMMAND}}]
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr("HandlerManifest.json", json.dumps(manifest))
-        for name in ("shim.sh", "handler.py"):
-            archive.writestr(name, (GUEST_FILES / "extension" / name).read_bytes())
-    return buffer.getvalue()
 
 
 def _xml(text: str) -> Response:

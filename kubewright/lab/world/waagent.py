@@ -11,6 +11,7 @@ from ..azure.hardware import Outcome, Script
 from ..commands import run
 from ..services.goal_states import GoalState, extension_key
 from ..services.wire_server import HANDLER_VERSION
+from ..supply.handlers import handler_settings
 from .guest import entering
 
 # How long an agent may take to start a script, and to report its end. Azure itself would wait 90 minutes.
@@ -30,9 +31,7 @@ class Waagent:
         run(*entering(self._leader), "systemctl", "restart", "walinuxagent")
 
     def run(self, script: Script, on_line: Callable[[str], None]) -> Outcome:
-        public = {"shell": script.shell, "timeoutInSeconds": script.seconds}
-        protected = {"script": script.text, "parameters": dict(script.environment)}
-        sequence = self._goal_state.enable(script.handler, script.name, public, protected)
+        sequence = self._goal_state.enable(script.handler, script.name, *handler_settings(script))
         name = f"{extension_key(script.handler, script.name)}.{sequence}".lstrip(".")
         handler = Path(f"/proc/{self._leader}/root/var/lib/waagent/{script.handler}-{HANDLER_VERSION}")
         watched, deadline = _WatchedRun(handler / "runs" / name), time.monotonic() + _PATIENCE_SECONDS
@@ -87,4 +86,4 @@ def _outcome(message: str) -> Outcome:
         view = json.loads(message)
     except ValueError:  # The agent's own words, when it could not start the handler.
         return Outcome(1, error=f"{message}\n")
-    return Outcome(None if view["executionState"] == "TimedOut" else view["exitCode"], view["output"], view["error"])
+    return Outcome(None if view["exitCode"] == -1 else view["exitCode"], view["output"], view["error"])

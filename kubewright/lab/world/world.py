@@ -20,6 +20,7 @@ from ..faults import Faults
 from ..folder import LabFolder
 from ..operations import node_name
 from ..progress import announce
+from ..real.shelf import RealShelf
 from ..services.wire_server import WireServer
 from .cgroups import LabCgroups
 from .disks import Disks
@@ -41,7 +42,7 @@ class World:
             Disks(folder.root / "disks"),
             LabCgroups(folder),
             Faults(folder),
-            WireServer(store, folder.root / "goal-states"),
+            WireServer(store, folder.root / "goal-states", RealShelf(folder).run_command_program),
         )
         self._site.logs.mkdir(exist_ok=True)
         self._network_lock = threading.Lock()

@@ -216,7 +216,8 @@ class RunCommands(Handler):
         parameters = [*given.get("parameters", []), *given.get("protectedParameters", [])]
         environment = {parameter["name"]: parameter["value"] for parameter in parameters if parameter["value"]}
         seconds = given.get("timeoutInSeconds") or 5400
-        script = Script(document["name"], given["source"]["script"], "/bin/bash", environment, seconds)
+        text, fails = given["source"]["script"], bool(given.get("treatFailureAsDeploymentFailure"))
+        script = Script(document["name"], text, "/bin/bash", environment, seconds, fails_deployment=fails)
         outcome = run_script(self.context, self.running_vm(document), script)
         if outcome.is_lost:
             # The handler never starts a script again, and its last status stays.
@@ -225,8 +226,9 @@ class RunCommands(Handler):
                 f"Provisioning of VM extension {document['name']} on {name} has timed out: its script never reported."
             )
             raise AzureError(200, "VMExtensionProvisioningTimeout", message)
+        # Azure's API also has the state TimedOut, which the handler for Linux never reports.
         return {
-            "executionState": {0: "Succeeded", None: "TimedOut"}.get(outcome.exit_code, "Failed"),
+            "executionState": "Succeeded" if outcome.exit_code == 0 else "Failed",
             "output": outcome.output,
             "error": outcome.error,
             "exitCode": -1 if outcome.exit_code is None else outcome.exit_code,

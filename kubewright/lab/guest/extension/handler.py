@@ -30,27 +30,28 @@ def execute(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     The script stays on the disk, has its parameters in its environment, and is itself killed at its time-out.
     """
     script = folder / "script.sh"
-    script.write_text(settings["script"], encoding="utf-8")
+    script.write_text(settings["source"]["script"], encoding="utf-8")
     script.chmod(0o500)
+    parameters = {each["name"]: each["value"] for each in settings["protectedParameters"] if each["value"]}
     with (folder / "stdout").open("wb") as output, (folder / "stderr").open("wb") as error:
         try:
             code = subprocess.call(
-                [settings["shell"], "-c", str(script)],
+                [settings.get("shell", "/bin/bash"), "-c", str(script)],
                 cwd=folder,
-                env=os.environ | settings["parameters"],
+                env=os.environ | parameters,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=error,
                 timeout=settings["timeoutInSeconds"],
             )
-            state = "Failed" if code else "Succeeded"
         except subprocess.TimeoutExpired:
-            code, state = -1, "TimedOut"
+            code = -1
     tails = {
         key: (folder / name).read_bytes()[-_REPORTED_BYTES:].decode(errors="replace")
         for key, name in (("output", "stdout"), ("error", "stderr"))
     }
-    return {"executionState": state, "exitCode": code, **tails}
+    # Go gives -1 for any signal.
+    return {"executionState": "Failed" if code else "Succeeded", "exitCode": max(code, -1), **tails}
 
 
 def report(run: str, status: str, view: dict[str, Any]) -> None:
@@ -64,10 +65,13 @@ def main(run: str) -> None:
     folder = Path("runs", run).resolve()
     report(run, "transitioning", {"executionState": "Running"})
     try:
-        view = execute(folder, read_settings(run))
+        settings = read_settings(run)
+        view = execute(folder, settings)
+        is_error = view["executionState"] == "Failed" and settings["treatFailureAsDeploymentFailure"]
     except (OSError, subprocess.CalledProcessError) as error:
         view = {"executionState": "Failed", "exitCode": -1, "output": "", "error": f"The handler failed: {error}\n"}
-    report(run, "success" if view["executionState"] == "Succeeded" else "error", view)
+        is_error = True
+    report(run, "error" if is_error else "success", view)
     (folder / "reported").touch()
 
 
