@@ -1,5 +1,6 @@
 """Resource IDs, and the JSON documents that they name."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any
 
@@ -80,6 +81,11 @@ def dig(document: Any, path: str, default: Any = None) -> Any:
             return default
         document = document[key]
     return document
+
+
+def public_copy(document: Document) -> Document:
+    """A copy without what only the lab knows of a resource."""
+    return copy.deepcopy({key: value for key, value in document.items() if key != PRIVATE})
 
 
 def references(value: Any) -> Iterator[str]:

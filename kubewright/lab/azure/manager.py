@@ -16,7 +16,7 @@ from .bodies import check_body
 from .compute import linked, scale_sets
 from .compute import vms as compute
 from .deployments import Deployments
-from .documents import PRIVATE, Document, is_within, type_of
+from .documents import PRIVATE, Document, is_within, public_copy, type_of
 from .errors import AzureError, not_modelled, refuse_if
 from .handler import Context, Handler
 from .identity import vaults
@@ -78,7 +78,7 @@ class ResourceManager:
         with self.store.lock:
             handler = self._handler(resource_id)
             document = self.store.get(resource_id)
-            view = copy.deepcopy({key: value for key, value in document.items() if key != PRIVATE})
+            view = public_copy(document)
             for key, kind in handler.children:
                 view["properties"][key] = [self.get(child["id"]) for child in self.store.all(kind, within=resource_id)]
             complete(self.store, document, view)

@@ -1,12 +1,11 @@
 """The lab's resources, in memory and on disk."""
 
-import copy
 import threading
 from collections.abc import Iterator
 from typing import Any
 
 from ..folder import LabFolder, read_json, write_json
-from .documents import GROUP, PRIVATE, Document, group_of, is_within, parent_of, references, type_of
+from .documents import GROUP, Document, group_of, is_within, parent_of, public_copy, references, type_of
 from .errors import AzureError
 from .network.holdings import Holdings
 
@@ -76,7 +75,7 @@ class Store:
         return find_part(self.find(parent_of(resource_id)) or {}, resource_id)
 
     def as_received(self) -> list[Document]:
-        return [masked(copy.deepcopy({k: v for k, v in item.items() if k != PRIVATE})) for item in self.all()]
+        return [masked(public_copy(item)) for item in self.all()]
 
 
 def find_part(document: Document, part_id: str) -> Document | None:

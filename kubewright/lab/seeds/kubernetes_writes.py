@@ -1,9 +1,7 @@
 """The changes that Kubernetes makes in a cluster's resources, for rehearsing that an update leaves them alone."""
 
-import copy
-
 from ..azure import documents as kinds
-from ..azure.documents import PRIVATE, Document, dig, group_of
+from ..azure.documents import Document, dig, group_of, public_copy
 from ..azure.manager import ResourceManager
 from ..azure.network.holdings import ip_configurations
 from ..errors import LabError
@@ -39,7 +37,7 @@ def act_as_kubernetes(manager: ResourceManager) -> None:
         _attach_volume(manager, vm)
     for scale_set in manager.store.all(kinds.SCALE_SET):
         if "sku" in scale_set:
-            body = _body(scale_set)
+            body = public_copy(scale_set)
             body["sku"]["capacity"] += 1
             manager.put(scale_set["id"], body)
 
@@ -71,7 +69,7 @@ def _serve(manager: ResourceManager, vm: Document, subnet: Document) -> None:
 
 
 def _attach_volume(manager: ResourceManager, vm: Document) -> None:
-    body = _body(vm)
+    body = public_copy(vm)
     disks = body["properties"]["storageProfile"].setdefault("dataDisks", [])
     lun = max((disk["lun"] for disk in disks), default=-1) + 1
     empty = {"creationData": {"createOption": "Empty"}, "diskSizeGB": 1}
@@ -81,7 +79,3 @@ def _attach_volume(manager: ResourceManager, vm: Document) -> None:
     )
     disks.append({"lun": lun, "createOption": "Attach", "caching": "ReadOnly", "managedDisk": {"id": volume["id"]}})
     manager.put(vm["id"], body)
-
-
-def _body(document: Document) -> Document:
-    return copy.deepcopy({key: value for key, value in document.items() if key != PRIVATE})

@@ -1,11 +1,10 @@
 """Writes that name only a part of a resource, as the controllers in a cluster make them, turned into whole ones."""
 
-import copy
 import hashlib
 import json
 
 from kubewright.lab.azure import documents as kinds
-from kubewright.lab.azure.documents import PRIVATE, Document
+from kubewright.lab.azure.documents import Document, public_copy
 from kubewright.lab.azure.store import Store
 
 # The compute provider takes what a PUT leaves out as unchanged. The disk driver and the autoscaler rely on it.
@@ -16,20 +15,20 @@ def whole_write(store: Store, method: str, resource_id: str, body: Document) -> 
     """The resource that a PUT or a PATCH really writes, and its whole body."""
     if is_backend_pool(resource_id):
         balancer_id, name = kinds.parent_of(resource_id) or "", resource_id.rpartition("/")[2]
-        balancer = _stored(store, balancer_id)
+        balancer = public_copy(store.get(balancer_id))
         pools = balancer["properties"].get("backendAddressPools", [])
         others = [pool for pool in pools if pool["name"].lower() != name.lower()]
-        nat_rules = [_stored(store, rule["id"]) for rule in store.all(kinds.NAT_RULE, within=balancer_id)]
+        nat_rules = [public_copy(store.get(rule["id"])) for rule in store.all(kinds.NAT_RULE, within=balancer_id)]
         balancer["properties"] |= {
             "backendAddressPools": [*others, body | {"name": name}],
             "inboundNatRules": nat_rules,
         }
         return balancer_id, balancer
     if method == "PATCH":
-        stored = _stored(store, resource_id)
+        stored = public_copy(store.get(resource_id))
         return resource_id, stored | body | {"properties": stored["properties"] | body.get("properties", {})}
     if (old := store.find(resource_id)) and old["type"] in _KEEPS_WHAT_IS_LEFT_OUT:
-        return resource_id, _merged(_stored(store, resource_id), body)
+        return resource_id, _merged(public_copy(store.get(resource_id)), body)
     return resource_id, body
 
 
@@ -40,10 +39,6 @@ def is_backend_pool(resource_id: str) -> bool:
 def entity_tag(answer: Document) -> str:
     """The tag of a network resource, with which a writer makes sure that nobody has changed it since it read it."""
     return f'W/"{hashlib.sha256(json.dumps(answer, sort_keys=True).encode()).hexdigest()[:32]}"'
-
-
-def _stored(store: Store, resource_id: str) -> Document:
-    return copy.deepcopy({key: value for key, value in store.get(resource_id).items() if key != PRIVATE})
 
 
 def _merged(old: Document, change: Document) -> Document:
