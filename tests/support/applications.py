@@ -4,14 +4,10 @@ import json
 import re
 import socket
 import subprocess
-import sys
 import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
 
-from kubewright.lab.folder import LabFolder
-from kubewright.lab.seal import Seal
-
+from .clients import running_client
 from .cluster import pod_spec
 from .lab import eventually
 
@@ -58,22 +54,9 @@ def expose(lab, name, *, internal=False, **settings):
     return eventually(address)
 
 
-@contextmanager
 def visited(lab, address):
     """Yields a list that afterwards has the outcome of each request that a client on the internet made meanwhile."""
-    log, stop, outcomes = lab.folder.parent / f"{address}.log", lab.folder.parent / f"{address}.stop", []
-    stop.unlink(missing_ok=True)
-    command = [sys.executable, str(Path(__file__).with_name("visitor.py")), address, str(stop)]
-    with (
-        log.open("w") as output,
-        subprocess.Popen(Seal(LabFolder(lab.folder)).inside(command), stdout=output) as client,
-    ):
-        try:
-            yield outcomes
-        finally:
-            stop.touch()
-    assert client.returncode == 0
-    outcomes += log.read_text().splitlines()
+    return running_client(lab, "visitor.py", address, address)
 
 
 @contextmanager

@@ -1,17 +1,13 @@
 """A client that writes through the load balancer, and a workload that it watches, while a cluster changes."""
 
 import json
-import subprocess
-import sys
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from kubewright.lab.folder import LabFolder
-from kubewright.lab.seal import Seal
-
 from .applications import deployment, disruption_budget
+from .clients import running_client
 from .cluster import pod_spec
 
 REPLICAS, BUDGET = 2, 1
@@ -41,20 +37,11 @@ def start_guarded_workload(lab, name="guarded", replicas=REPLICAS, budget=BUDGET
 @contextmanager
 def under_load(lab, name, figure, least_ready=BUDGET):
     """Afterwards every acknowledged write must be there, and the workload must never have been below its budget."""
-    load, log = Load(lab.folder.parent / "writer.conf"), lab.folder.parent / f"{name}.jsonl"
+    load = Load(lab.folder.parent / "writer.conf")
     load.take_up_kubeconfig(lab)
-    stop = log.with_suffix(".stop")
-    command = [sys.executable, str(Path(__file__).with_name("writer.py")), str(load.kubeconfig), name, str(stop)]
-    with (
-        log.open("w") as output,
-        subprocess.Popen(Seal(LabFolder(lab.folder)).inside(command), stdout=output) as writer,
-    ):
-        try:
-            yield load
-        finally:
-            stop.touch()
-    assert writer.returncode == 0
-    load.writes = [json.loads(line) for line in log.read_text().splitlines()]
+    with running_client(lab, "writer.py", name, load.kubeconfig, name) as lines:
+        yield load
+    load.writes = [*map(json.loads, lines)]
     stored = lab.kubectl("get", "configmaps", "--selector", f"load={name}", "--output", "name").split()
     assert {f"configmap/{write['name']}" for write in load.writes} <= set(stored)
     assert len(load.writes) > 20 and min(write["ready"] for write in load.writes if "ready" in write) >= least_ready
