@@ -3,6 +3,8 @@
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,14 +27,26 @@ def origin_of(module: Module) -> str:
     return f"built from the Go module {module.path}"
 
 
-def build_module(module: Module, folder: Path, reported: str = "") -> None:
-    """Fills a folder. The programs report the module's version as theirs, unless `reported` names another."""
+@dataclass(frozen=True)
+class Workspace:
+    """A main module that requires one pinned module, whose own files are in `source`."""
+
+    go: tuple[str, ...]
+    flags: tuple[str, ...]
+    source: Path
+
+    def build(self, package: str, program: Path) -> None:
+        run(*self.go, "build", *self.flags, "-o", program, package)
+
+
+@contextmanager
+def workspace(module: Module, reported: str = "") -> Iterator[Workspace]:
+    """Its programs report the module's version as theirs, unless `reported` names another."""
     if not shutil.which("go"):
         raise LabError("Go is not installed.")
-    packages = {name: f"{module.path}/{package}".rstrip("/") for name, package in module.programs.items()}
     with TemporaryDirectory() as scratch:
         # Pulumi runs on the host, and all the others on machines.
-        target = () if "pulumi" in packages else ("GOOS=linux", "GOARCH=amd64")
+        target = () if "pulumi" in module.programs else ("GOOS=linux", "GOARCH=amd64")
         # The compiler spends a fifth of its time collecting garbage, unless it may hold more.
         go = ("env", "CGO_ENABLED=0", "GOWORK=off", "GOGC=300", *target, "go", "-C", scratch)
         run(*go, "mod", "init", "lab")
@@ -44,16 +58,24 @@ def build_module(module: Module, folder: Path, reported: str = "") -> None:
             *(f"-replace={path}={path}@{version}" for path, version in _kubernetes_libraries(module, replaced)),
         ]
         run(*go, "mod", "edit", *edits)
-        run(*go, "list", "-mod=mod", "-deps", *packages.values())  # A refused dependency shows before any compiling.
         flags = (
+            "-mod=mod",
             "-trimpath",
             f"-gcflags=all={'' if module.is_optimised else '-N -l '}-dwarf=false",
             f"-ldflags=-s -w {' '.join(_stamps(module, reported or module.version))}",
         )
+        yield Workspace(go, flags, Path(source["Dir"]))
+
+
+def build_module(module: Module, folder: Path, reported: str = "") -> None:
+    """Fills a folder with a module's programs and charts."""
+    packages = {name: f"{module.path}/{package}".rstrip("/") for name, package in module.programs.items()}
+    with workspace(module, reported) as space:
+        run(*space.go, "list", "-mod=mod", "-deps", *packages.values())  # A refused dependency shows before compiling.
         for name, package in packages.items():
-            run(*go, "build", "-mod=mod", *flags, "-o", folder / name, package)
+            space.build(package, folder / name)
     for name, path in module.charts.items():
-        chart = Path(source["Dir"], path)
+        chart = space.source / path
         (folder / f"{name}.tgz").write_bytes(tar_gz(tree(chart, name)) if chart.is_dir() else chart.read_bytes())
 
 
