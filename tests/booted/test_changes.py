@@ -8,7 +8,16 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from tests.support.cluster import assert_all_usable, in_pod, snapshots, start_pod, voting_members, write_marker
+from tests.support.cluster import (
+    assert_all_usable,
+    has_ended_former_etcd,
+    in_pod,
+    snapshots,
+    start_kubelet_without_api,
+    start_pod,
+    voting_members,
+    write_marker,
+)
 from tests.support.lab import eventually
 from tests.support.load import start_guarded_workload, under_load
 from tests.support.models import pool
@@ -148,10 +157,13 @@ def test_the_cas_and_the_service_account_key_rotate_with_no_write_lost(lab, figu
     old = lab.folder.parent / "old.conf"
     old.write_text(lab.outputs()["kubeconfig"])
     token = lab.kubectl("create", "token", "default").strip()
+    start_guarded_workload(lab)
+    start_kubelet_without_api(lab, first := lab.masters()[0])
     with under_load(lab, "rotation", figure) as load:
         for stage in ("trust", "sign", "finish"):
             lab.up({"P.rotationProfile": {"authorityGeneration": 1, "authorityStage": stage}})
             load.take_up_kubeconfig(lab)
+            assert stage != "trust" or has_ended_former_etcd(lab, first)
     assert_all_usable(lab)
     lab.kubectl("logs", "deployment/guarded")
     assert "unknown authority" in lab.run("kubectl", "--kubeconfig", old, "get", "nodes", ok=False).text

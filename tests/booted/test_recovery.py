@@ -10,7 +10,15 @@ from cryptography.hazmat.primitives import hashes, serialization
 
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.session import Lab
-from tests.support.cluster import assert_all_usable, snapshots, start_pod, voting_members, write_marker
+from tests.support.cluster import (
+    assert_all_usable,
+    has_ended_former_etcd,
+    snapshots,
+    start_kubelet_without_api,
+    start_pod,
+    voting_members,
+    write_marker,
+)
 from tests.support.lab import eventually
 from tests.support.models import NO_ADDONS, pool
 
@@ -139,8 +147,10 @@ def test_a_snapshot_that_is_not_there_stops_nothing_and_one_that_is_replaces_the
     for master in lab.masters():
         lab.shell(master, "systemctl stop kubewright-maintain.timer kubewright-maintain.service")
     write_marker(lab, "after-the-snapshot")
+    start_kubelet_without_api(lab, last := lab.masters()[-1])
     lab.up({"P.backupProfile": wanted | {"restoreSnapshot": snapshots(lab)[-1]}})
     assert_whole(lab)
+    assert has_ended_former_etcd(lab, last)
     assert "NotFound" in lab.run("kubectl", "get", "configmap", "after-the-snapshot", ok=False).text
     lab.assert_settled()
 

@@ -78,3 +78,15 @@ def snapshots(lab):
     """Their names, the oldest first, as blob storage holds them."""
     (container,) = (item for item in Store(LabFolder(lab.folder)).all(CONTAINER) if item["name"] == "etcd")
     return sorted(name.removeprefix("snapshots/") for name in container[PRIVATE]["blobs"] if "/" in name)
+
+
+def start_kubelet_without_api(lab, master):
+    """As after a reboot without a quorum. Such a kubelet ends no pod, whatever happens to its manifest."""
+    manifest = "/etc/kubernetes/manifests/kube-apiserver.yaml"
+    lab.shell(
+        master, f"systemctl stop kubelet; rm {manifest}; kill -KILL $(pidof kube-apiserver); systemctl start kubelet"
+    )
+
+
+def has_ended_former_etcd(lab, master):
+    return "has left the former etcd running" in lab.shell(master, "cat /var/log/kubewright/*.log")

@@ -89,7 +89,8 @@ install_identity() {
 
 refuse_unsafe_restart() {
   local own
-  manifest_is_current etcd && control_plane_is_current && return
+  manifest_is_current etcd && control_plane_is_current && try_list_former_containers etcd "$(current_pod etcd)" &&
+    [[ ! -s $RUN/former ]] && return
   own=$(doc .self.address)
   step etcd_health "Checking that a restart keeps the quorum"
   wait_for "the other members" "$REPAIR_ADVICE" may_restart "$own"
