@@ -28,7 +28,7 @@ test-unbooted: setup
 test-fast: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m "not engine and not booted and not long"
 
-REAL := services volumes versions stand_ins run_command_handler
+REAL := services volumes versions stand_ins run_command_handler conformance
 RECOVERY := recovery interruptions other_region
 CHANGES := changes sequences
 ROLLS := rolls upkeep
