@@ -59,3 +59,14 @@ TOKEN='*/oauth2/token) reply 200 "{\"access_token\": \"sesame\"}" ;;'
   run try_drain_master m3
   [[ $status != 0 ]]
 }
+
+@test "the kubelet is restarted only when its node has just been given its role" {
+  stub systemctl :
+  show_kubelet_its_role
+  echo '{"metadata": {"labels": {"node-role.kubernetes.io/control-plane": ""}}}' >"$RUN/masters"
+  show_kubelet_its_role
+  [[ $(calls_to 'restart kubelet') == 0 ]]
+  echo '{"metadata": {"labels": {}}}' >"$RUN/masters"
+  show_kubelet_its_role
+  [[ $(calls_to 'restart kubelet') == 1 ]]
+}

@@ -178,6 +178,16 @@ ensure_control_plane() {
   name=$(doc .self.name)
   step control_plane "Marking this node as a master"
   wait_for "its node" "Read the log below." unless_webhook_is_down try_mark_masters "$name"
+  show_kubelet_its_role
+}
+
+# A kubelet that started before its API server can go on with a copy of its node that lacks the role, and rejects each pod that
+# selects masters. $RUN/masters has the node as it was before this run marked it.
+show_kubelet_its_role() {
+  [[ -s $RUN/masters ]] || return 0
+  if jq --exit-status '.metadata.labels["node-role.kubernetes.io/control-plane"] == null' "$RUN/masters" >/dev/null; then
+    systemctl restart kubelet
+  fi
 }
 
 install_admin_kubeconfig() {
