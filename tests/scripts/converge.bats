@@ -56,8 +56,8 @@ TOKEN='*/oauth2/token) reply 200 "{\"access_token\": \"sesame\"}" ;;'
 
 @test "a master is not taken for gone when the API does not answer" {
   stub kubectl 'exit 1'
-  run try_drain_master m3
-  [[ $status != 0 ]]
+  run try_drain_node m3
+  [[ $status == 1 && $(calls_to kubectl) != 0 ]]
 }
 
 @test "the kubelet is restarted only when its node has just been given its role" {
