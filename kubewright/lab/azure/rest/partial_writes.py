@@ -18,7 +18,7 @@ def whole_write(store: Store, method: str, resource_id: str, body: Document) -> 
         balancer = public_copy(store.get(balancer_id))
         pools = balancer["properties"].get("backendAddressPools", [])
         others = [pool for pool in pools if pool["name"].lower() != name.lower()]
-        nat_rules = [public_copy(store.get(rule["id"])) for rule in store.all(kinds.NAT_RULE, within=balancer_id)]
+        nat_rules = [public_copy(rule) for rule in store.all(kinds.NAT_RULE, within=balancer_id)]
         balancer["properties"] |= {
             "backendAddressPools": [*others, body | {"name": name}],
             "inboundNatRules": nat_rules,
@@ -28,7 +28,7 @@ def whole_write(store: Store, method: str, resource_id: str, body: Document) -> 
         stored = public_copy(store.get(resource_id))
         return resource_id, stored | body | {"properties": stored["properties"] | body.get("properties", {})}
     if (old := store.find(resource_id)) and old["type"] in _KEEPS_WHAT_IS_LEFT_OUT:
-        return resource_id, _merged(public_copy(store.get(resource_id)), body)
+        return resource_id, _merged(public_copy(old), body)
     return resource_id, body
 
 
