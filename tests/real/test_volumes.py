@@ -62,7 +62,7 @@ def test_pods_have_the_nics_addresses_and_reach_other_nodes(lab, require_real):
 
 
 def test_a_volumes_data_follows_its_pod_through_a_roll(lab, require_real):
-    require_real(lab, "azuredisk-csi-driver", "csi-provisioner", "csi-attacher")
+    require_real(lab, "azuredisk-csi-driver", "csi-provisioner", "csi-attacher", "csi-snapshotter")
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
     spec = pod_spec("sleep inf", volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
     spec["containers"][0]["volumeMounts"] = [{"name": "data", "mountPath": "/data"}]
@@ -78,6 +78,19 @@ def test_a_volumes_data_follows_its_pod_through_a_roll(lab, require_real):
     eventually(lambda: assert_nothing_is_attached_to(lab, before), 60)
     roll_out(lab, "keeper")
     assert not set(before) & set(lab.agents()) and len(volumes(lab)) == 1
+    assert in_pod(lab, "deployment/keeper", "cat /data/note") == "written before the roll\n"
+
+
+def test_a_larger_claim_grows_its_disk_while_it_is_attached(lab, require_real):
+    """Growing its mounted file system too takes CAP_SYS_RESOURCE, which a lab's host may withhold."""
+    require_real(lab, "csi-resizer")
+    lab.kubectl("patch", "pvc", "data", "--patch", '{"spec": {"resources": {"requests": {"storage": "2Gi"}}}}')
+
+    def has_grown():
+        assert [disk["properties"]["diskSizeGB"] for disk in volumes(lab)] == [2]
+        assert [volume["spec"]["capacity"]["storage"] for volume in lab.get("pv")["items"]] == ["2Gi"]
+
+    eventually(has_grown)
     assert in_pod(lab, "deployment/keeper", "cat /data/note") == "written before the roll\n"
 
 

@@ -54,7 +54,7 @@ def workspace(module: Module, reported: str = "") -> Iterator[Workspace]:
         source = json.loads(run(*go, "mod", "download", "-json", f"{module.path}@{module.version}"))
         replaced = json.loads(run(*go, "mod", "edit", "-json", source["GoMod"])).get("Replace") or ()
         edits = [
-            f"-require={module.path}@{module.version}",
+            *(f"-require={path}@{module.version}" for path in (module.path, *module.siblings)),
             *(f"-replace={path}={path}@{version}" for path, version in _kubernetes_libraries(module, replaced)),
         ]
         run(*go, "mod", "edit", *edits)

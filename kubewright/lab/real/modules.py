@@ -16,7 +16,8 @@ class Module:
     """A Go module. `programs` has each one's package within it, and `charts` each one's folder or archive.
 
     The linker gives the variables in `stamps` the version. A program that mostly waits is not worth optimising, which
-    takes much of a build's time.
+    takes much of a build's time. `siblings` are modules that it takes from its own repository, whatever version it
+    requires of them, and which are released with it.
     """
 
     path: str
@@ -25,6 +26,7 @@ class Module:
     stamps: tuple[str, ...] = ()
     charts: Mapping[str, str] = field(default_factory=dict)
     is_optimised: bool = False
+    siblings: tuple[str, ...] = ()
 
 
 def _commands(*names: str) -> dict[str, str]:
@@ -84,6 +86,13 @@ MODULES = (
     ),
     Module(
         "github.com/kubernetes-csi/external-provisioner/v6", "v6.3.0", _commands("csi-provisioner"), ("main.version",)
+    ),
+    Module(
+        "github.com/kubernetes-csi/external-snapshotter/v8",
+        "v8.6.0",
+        _commands("csi-snapshotter"),
+        ("main.version",),
+        siblings=("github.com/kubernetes-csi/external-snapshotter/client/v8",),
     ),
 )
 
