@@ -136,7 +136,6 @@ class Lab:
             sources.programs = shelf.given() | dict(sources.programs)
             stocking = Stocking(ensure_debian(), sources, shelf.items() if has_machines else {})
             stocking.stock(needs)
-            stocking.stock_run_command_handler()
             shelf.save(ensure_debian(), stocking.items, sources.programs)
             if chart := shelf.charts().get(CLOUD_CHART):
                 shutil.copy(blob_path(chart), self.folder.chart)

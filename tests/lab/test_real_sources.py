@@ -100,7 +100,7 @@ def needs(registry, tmp_path, monkeypatch):
 def stocked(needs, kept=None, **sources):
     stocking = Stocking(DEBIAN, Sources((Origin.PUBLISHERS,), **sources), kept or {})
     stocking.stock(needs)
-    return stocking.items
+    return {key: item for key, item in stocking.items.items() if item.kind != "handler"}
 
 
 def parts(items):
@@ -175,7 +175,7 @@ def test_a_module_that_the_proxy_refuses_leaves_the_default_part(needs, monkeypa
     monkeypatch.setenv("GOMODCACHE", str(Path.home() / "modules"))
     stocking = Stocking(DEBIAN, Sources((Origin.GO,)), {})
     stocking.stock(replace(needs, addons=[]))
-    (item,) = stocking.items.values()
+    item = stocking.items[needs.files["containerd"].url]
     assert not item.blobs and ("404" in item.lack if shutil.which("go") else "Go is not installed" in item.lack)
 
 
@@ -185,7 +185,7 @@ def test_a_given_run_command_handler_is_served_for_managed_run_commands_alone(tm
     real = shelf.RealShelf(LabFolder(tmp_path))
 
     def files_of(handler, programs):
-        (stocking := Stocking(DEBIAN, Sources((), programs), {})).stock_run_command_handler()
+        (stocking := Stocking(DEBIAN, Sources((), programs), {})).stock(Needs([], {}, [], []))
         real.save(DEBIAN, stocking.items, programs)
         return zipfile.ZipFile(io.BytesIO(handler_package(handler, real.run_command_program()))).namelist()
 

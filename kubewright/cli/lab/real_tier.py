@@ -53,7 +53,6 @@ def prepare(plan: "Plan | None", found_in: "Sources") -> None:
     if plan:
         stocking = Stocking(ensure_debian(), found_in, {})
         stocking.stock(_needs(plan))
-        stocking.stock_run_command_handler()
         _say_what_lacks(stocking.items.values())
     found_in.pulumi()
 

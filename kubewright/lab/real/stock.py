@@ -60,16 +60,13 @@ class Stocking:
             self._decide(needs.files[name].url, _RELEASES[name][1], partial(self._release, name, needs.files[name]))
         for reference in (*needs.images, *self._kubeadm_images(needs)):
             self._decide(reference, recipe_of(reference).programs, partial(self._image, reference))
+        self._decide(RUN_COMMAND_PROGRAM, [RUN_COMMAND_PROGRAM], self._run_command_handler)
 
-    def stock_run_command_handler(self) -> None:
+    def _run_command_handler(self) -> Item:
         """Azure serves it only to its own VMs, and its module needs a newer Go than the others."""
-
-        def find() -> Item:
-            if not (program := self._sources.programs.get(RUN_COMMAND_PROGRAM)):
-                return _lacking("handler", RUN_COMMAND_PROGRAM, "Give it with --programs.")
-            return Item("handler", _part(RUN_COMMAND_PROGRAM, program), {RUN_COMMAND_PROGRAM: program.digest})
-
-        self._decide(RUN_COMMAND_PROGRAM, [RUN_COMMAND_PROGRAM], find)
+        if not (program := self._sources.programs.get(RUN_COMMAND_PROGRAM)):
+            return _lacking("handler", RUN_COMMAND_PROGRAM, "Give it with --programs.")
+        return Item("handler", _part(RUN_COMMAND_PROGRAM, program), {RUN_COMMAND_PROGRAM: program.digest})
 
     def _kubeadm_images(self, needs: Needs) -> Iterator[str]:
         for version in needs.kubernetes:
