@@ -13,7 +13,7 @@ from .cache import built, store_blob
 from .debian import SUITE, Debian, bootstrap
 from .programs import ensure_coredns
 
-_PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+IMAGE_PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _GRPC_LIBRARIES = re.compile(r"lib(absl|address_sorting|cares|gcc_s|gpr|grpc|protobuf|re2|stdc\+\+|upb).*\.so\.\d+$")
 AZURE_CNI_PLUGINS = ("azure-vnet", "azure-vnet-ipam", "azure-vnet-telemetry")
 _WRAPPERS = GUEST_FILES / "wrappers"
@@ -129,7 +129,7 @@ def _image(
     config = {
         "architecture": "amd64",
         "os": "linux",
-        "config": {"Env": [_PATH], "Entrypoint": entrypoint, "Cmd": command, "User": user},
+        "config": {"Env": [IMAGE_PATH], "Entrypoint": entrypoint, "Cmd": command, "User": user},
         "rootfs": {"type": "layers", "diff_ids": [layer["digest"] for layer in layers]},
     }
     manifest = {

@@ -11,11 +11,11 @@ from kubewright.lab.commands import run
 from kubewright.lab.supply.archives import Link, tar, tree
 from kubewright.lab.supply.cache import built, short_digest
 from kubewright.lab.supply.debian import SUITE, bootstrap
+from kubewright.lab.supply.images import IMAGE_PATH
 from tests.support.image_archives import sha256
 
-_BUSYBOX = "base-files busybox"
-_TOOLS = f"{_BUSYBOX} bash bind9-dnsutils curl iproute2 libc-bin netcat-openbsd nginx"
-_PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_BUSYBOX = "base-files bash busybox"
+_TOOLS = f"{_BUSYBOX} bind9-dnsutils curl iproute2 libc-bin netcat-openbsd nginx"
 _ACCOUNTS = {
     "etc/passwd": b"root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"
     b"user-defined-in-image:x:1000:1000::/:/bin/sh\n",
@@ -33,7 +33,8 @@ def write_archive(programs, path):
     for name, (layers, config) in images.items():
         digests = [sha256(layer) for layer in layers]
         rootfs = {"type": "layers", "diff_ids": [f"sha256:{digest}" for digest in digests]}
-        described = {"os": "linux", "architecture": "amd64", "config": {"Env": [_PATH], **config}, "rootfs": rootfs}
+        settings = {"Env": [IMAGE_PATH], **config}
+        described = {"os": "linux", "architecture": "amd64", "config": settings, "rootfs": rootfs}
         members |= {f"{name}.json": json.dumps(described).encode(), **dict(zip(digests, layers, strict=True))}
         # The other registries are private or do not exist, and the tests expect their pulls to fail.
         tags = [each for each in references if each.startswith("registry.k8s.io/") and f"/{name}:" in each]
@@ -48,8 +49,10 @@ def _images(programs):
     program = {"agnhost": programs / "agnhost", "agnhost-2": Link("agnhost"), "uploads/.keep": b""}
     agnhost = [tools, tar(program | keys)]
     setuid = _tar("--mode=4755", "--transform=s,^,usr/bin/,", "--directory", programs, "nnp")
+    # Debian's build of BusyBox's shell drops a variable with a name such as `data-1`, which the tests expect to see.
+    shell = tar({"usr/bin/sh": Link("bash")})
     return {
-        "busybox": ([busybox], {"Cmd": ["sh"]}),
+        "busybox": ([busybox, shell], {"Cmd": ["sh"]}),
         "pause": ([tar({"pause": programs / "pause"})], {"Entrypoint": ["/pause"], "User": "65535:65535"}),
         "agnhost": (agnhost, {"Entrypoint": ["/agnhost"], "Cmd": ["pause"]}),
         "glibc-dns-testing": ([tools], {"Cmd": ["bash"]}),

@@ -25,6 +25,7 @@ def run_suite(lab, programs, *, serial):
     # Most tests wait for the cluster most of the time.
     processes = 1 if serial else 4 * os.cpu_count()
     command = [
+        *("env", f"--chdir={folder}"),  # Ginkgo panics in the root folder, where the seal's commands start.
         *(programs / "ginkgo", f"--procs={processes}", "--seed=1", "--timeout=2h", "--no-color", "--silence-skips"),
         f"--label-filter=Conformance && {'' if serial else '!'}Serial",
         *("--json-report=report.json", f"--output-dir={folder}", programs / "e2e.test", "--"),
