@@ -2,7 +2,8 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: setup up test test-unbooted test-fast test-long test-models bench bench-booted lint lock test-sequences test-real
-.PHONY: $(addprefix test-long-,recovery changes rolls faults networks addons unbooted)
+LONG_PARTS := $(addprefix test-long-,unbooted recovery changes mishaps rolls faults networks addons)
+.PHONY: $(LONG_PARTS)
 
 ## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
 setup:
@@ -30,7 +31,8 @@ test-fast: setup
 
 REAL := services volumes versions stand_ins run_command_handler conformance
 RECOVERY := recovery interruptions other_region
-CHANGES := changes sequences
+CHANGES := changes
+MISHAPS := sequences
 ROLLS := rolls upkeep
 FAULTS := faults subscription_checks
 NETWORKS := networks existing_vnet private_cluster systems
@@ -38,13 +40,16 @@ booted = $(patsubst %,tests/booted/test_%.py,$(1))
 LONG := $(BIN)/pytest -m "long and not bench and not random_sequences and not real" --durations=10
 
 ## The longer scenarios. Each part can run by itself.
-test-long: test-long-unbooted test-long-recovery test-long-changes test-long-rolls test-long-faults test-long-networks test-long-addons
+test-long: $(LONG_PARTS)
 
 test-long-recovery: setup
 	$(LONG) $(call booted,$(RECOVERY))
 
 test-long-changes: setup
 	$(LONG) $(call booted,$(CHANGES))
+
+test-long-mishaps: setup
+	$(LONG) $(call booted,$(MISHAPS))
 
 test-long-rolls: setup
 	$(LONG) $(call booted,$(ROLLS))
@@ -57,7 +62,7 @@ test-long-networks: setup
 
 ## Every booted file that no other part names.
 test-long-addons: setup
-	$(LONG) $(filter-out $(call booted,$(RECOVERY) $(CHANGES) $(ROLLS) $(FAULTS) $(NETWORKS)),$(wildcard tests/booted/test_*.py))
+	$(LONG) $(filter-out $(call booted,$(RECOVERY) $(CHANGES) $(MISHAPS) $(ROLLS) $(FAULTS) $(NETWORKS)),$(wildcard tests/booted/test_*.py))
 
 test-long-unbooted: setup
 	@tools/setup.sh long
