@@ -49,8 +49,9 @@ def _images(programs):
     program = {"agnhost": programs / "agnhost", "agnhost-2": Link("agnhost"), "uploads/.keep": b""}
     agnhost = [tools, tar(program | keys)]
     setuid = _tar("--mode=4755", "--transform=s,^,usr/bin/,", "--directory", programs, "nnp")
-    # Debian's build of BusyBox's shell drops a variable with a name such as `data-1`, which the tests expect to see.
-    shell = tar({"usr/bin/sh": Link("bash")})
+    # Debian's build of BusyBox's shell drops a variable named like `data-1`, which tests expect `sh` to pass on.
+    # `/bin/sh` stays BusyBox's, since another test expects its words for an error.
+    shell = tar({"usr/local/bin/sh": Link("/usr/bin/bash")})
     return {
         "busybox": ([busybox, shell], {"Cmd": ["sh"]}),
         "pause": ([tar({"pause": programs / "pause"})], {"Entrypoint": ["/pause"], "User": "65535:65535"}),
