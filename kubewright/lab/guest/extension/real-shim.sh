@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: shim.sh VERB. What the guest agent calls where the lab has the real Run Command handler. Like the publisher's shim,
-# it runs `enable` in the background. It also lays out the folder in which the lab watches a run.
+# it runs a script in the background. It also lays out the folder in which the lab watches a run.
 set -euo pipefail
 
 [[ $1 == enable ]] || exec ./run-command-handler "$1"
@@ -10,8 +10,10 @@ run=runs/$name.$sequence
 mkdir -p "$run"
 exec >>"$run/handler.log" 2>&1
 # The agent calls each extension again at every goal state, and the handler itself declines a number that it has seen.
+# It then empties the settings of every other number (internal/cleanup), so it must end before the agent writes the next,
+# which the lab's agent does sooner than Azure's.
 if [[ -e $run/started ]]; then
-  nohup ./run-command-handler enable &
+  ./run-command-handler enable || true
   exit
 fi
 for stream in stdout stderr; do
