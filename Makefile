@@ -76,7 +76,7 @@ $(addprefix test-real-,$(REAL)): test-real-%: setup
 
 ## Seeded sequences of random steps on booted machines. KUBEWRIGHT_FIRST_SEED leaves out the earlier ones.
 test-sequences: setup
-	$(BIN)/pytest -m random_sequences --durations=0
+	$(BIN)/pytest -m random_sequences --exitfirst --durations=0
 
 ## Every example and test model through `lab up --no-boot`, a second preview and `lab destroy`.
 test-models: setup

@@ -1,14 +1,11 @@
 """Three masters that meet one mishap after another. The tests run in order, each from a whole cluster."""
 
 import json
-import os
-import random
 
 import pytest
 
-from tests.support.cluster import assert_all_usable, snapshots, start_pod, voting_members, write_marker
+from tests.support.cluster import assert_whole, snapshots, start_pod, voting_members, write_marker
 from tests.support.lab import eventually
-from tests.support.load import start_guarded_workload, under_load
 from tests.support.models import NO_ADDONS, pool
 
 pytestmark = [pytest.mark.booted, pytest.mark.long]
@@ -32,13 +29,6 @@ def lab(new_booted_lab):
         lab.destroy()
 
 
-def assert_whole(lab):
-    eventually(lambda: assert_all_usable(lab))
-    assert sorted(eventually(lambda: voting_members(lab, lab.masters()[0]))) == lab.masters()
-    lab.get("configmap", "from-the-start")
-    eventually(lambda: lab.run("status"))
-
-
 def test_a_stopped_agent_is_started_and_a_deleted_one_replaced_without_an_edit(lab):
     (agent,) = lab.agents()
     lab.run("fault", "stop", agent)
@@ -48,7 +38,7 @@ def test_a_stopped_agent_is_started_and_a_deleted_one_replaced_without_an_edit(l
     lab.run("fault", "delete-vm", agent)
     assert "has 0 of its 1 machines" in lab.run("status", ok=False).text
     lab.rerun()
-    assert_whole(lab)
+    assert_whole(lab, "from-the-start")
     lab.assert_settled()
 
 
@@ -59,7 +49,7 @@ def test_a_drain_names_a_pod_without_a_controller_and_a_pool_can_refuse_to_lose_
     )
     lab.get("pod", "bare")
     assert "no controller brings back: default/bare" in lab.up({"A.keepUnmanagedPods": False}).text
-    assert_whole(lab)
+    assert_whole(lab, "from-the-start")
 
 
 def test_a_full_etcd_is_named_and_a_larger_quota_mends_it(lab):
@@ -83,7 +73,7 @@ def test_a_full_etcd_is_named_and_a_larger_quota_mends_it(lab):
     lab.up({"K.etcdStorageLimitGB": 4})
     assert "NOSPACE" not in lab.shell(lab.masters()[0], f"""{ETCD}/maintenance/alarm --data '{{"action": "GET"}}'""")
     write_marker(lab, "after-the-alarm")
-    assert_whole(lab)
+    assert_whole(lab, "from-the-start")
 
 
 def test_no_voter_is_taken_down_beside_a_learner_that_cannot_catch_up(lab):
@@ -107,7 +97,7 @@ def test_no_voter_is_taken_down_beside_a_learner_that_cannot_catch_up(lab):
 
     eventually(votes, 300)
     lab.up({"M.distro": None, "K.bootstrapTimeoutSeconds": 150})
-    assert_whole(lab)
+    assert_whole(lab, "from-the-start")
 
 
 def test_a_new_vm_that_failed_to_converge_is_mended_by_the_undo_while_a_webhook_is_down(lab):
@@ -128,7 +118,7 @@ def test_a_new_vm_that_failed_to_converge_is_mended_by_the_undo_while_a_webhook_
     lab.shell(lab.masters()[0], "kubectl get --raw /readyz")
     lab.kubectl("delete", "validatingwebhookconfiguration", "down")
     lab.rerun()
-    assert_whole(lab)
+    assert_whole(lab, "from-the-start")
 
 
 def test_a_restore_that_failed_at_its_end_cannot_be_undone_and_backups_go_on_after_it(lab):
@@ -140,52 +130,10 @@ def test_a_restore_that_failed_at_its_end_cannot_be_undone_and_backups_go_on_aft
     kept = lab.changes["P.backupProfile"]
     assert "has begun" in lab.up({"P.backupProfile": None}, ok=False).text
     lab.up({"P.backupProfile": kept})
-    assert_whole(lab)
+    assert_whole(lab, "from-the-start")
     before = snapshots(lab)
 
     def has_a_new_one():
         assert snapshots(lab) != before
 
     eventually(has_a_new_one)
-
-
-EDITS = [
-    {"K.apiServerConfig": {"--v": "2"}},
-    {"K.apiServerConfig": None},
-    {"M.vmSize": "Standard_D4s_v5"},
-    {"M.vmSize": "Standard_D2s_v5"},
-    {"M.distro": "debian-13"},
-    {"M.distro": None},
-    {"A.count": 2},
-    {"A.count": 3},
-]
-FAILING = ["/preflight", "0/converge", "1/converge", "2/converge", "/admit", "/retire"]
-
-
-def take_a_step(lab, choices):
-    """A fault, or an edit that may fail and be undone. It ends with a plain rerun."""
-    kind, before = choices.choice(["edit", "failed edit", "undone edit", "master", "agent"]), dict(lab.changes)
-    if kind == "master":
-        lab.run("fault", choices.choice(["delete-vm", "wipe-disk", "reboot"]), choices.choice(lab.masters()))
-    elif kind == "agent":
-        lab.run("fault", "stop", choices.choice(lab.agents()))
-    else:
-        if kind != "edit":
-            lab.run("fault", "failed-script", choices.choice(FAILING))
-        lab.up(choices.choice(EDITS), ok=None)
-        lab.run("fault", "lift")
-        lab.changes = before if kind == "undone edit" else lab.changes
-    lab.up()
-    assert_whole(lab)
-
-
-@pytest.mark.random_sequences
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KUBEWRIGHT_FIRST_SEED", 0)), 20))
-def test_random_steps_under_a_writing_client_lose_no_write(lab, seed, figure):
-    if len(lab.agents()) < 2:
-        lab.up({"A.count": 2})
-    start_guarded_workload(lab)
-    choices = random.Random(seed)
-    with under_load(lab, f"sequence-{seed}", figure, least_ready=0):
-        for _ in range(3):
-            take_a_step(lab, choices)

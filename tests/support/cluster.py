@@ -45,6 +45,14 @@ def voting_members(lab, master):
     return {member["name"]: member["ID"] for member in members}
 
 
+def assert_whole(lab, marker):
+    """Every node is usable, every master votes, what `write_marker` wrote is there, and `status` agrees."""
+    eventually(lambda: assert_all_usable(lab))
+    assert sorted(eventually(lambda: voting_members(lab, lab.masters()[0]))) == lab.masters()
+    lab.get("configmap", marker)
+    eventually(lambda: lab.run("status"))
+
+
 def write_marker(lab, name):
     marker = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}}
     eventually(lambda: lab.apply(marker), 60)
