@@ -23,6 +23,7 @@ ELSEWHERE = {
     "kubewright lab charts": "tests/booted/test_helm.py",
     "kubewright lab setup": "`make setup`",
     "kubewright lab up --real": "tests/real/",
+    "kubewright lab parts": "tests/real/",
     "kubewright lab forward": "tests/real/test_services.py",
     "kubewright doctor": "It asks Azure. tests/engine/test_subscription.py runs the lab's",
     "kubewright status": "tests/booted/test_faults.py",
