@@ -8,7 +8,7 @@ import random
 
 import pytest
 
-from tests.support.cluster import assert_whole, voting_members, write_marker
+from tests.support.cluster import assert_whole, marked_cluster, voting_members
 from tests.support.lab import eventually
 from tests.support.load import start_guarded_workload, under_load
 from tests.support.models import NO_ADDONS, pool
@@ -93,12 +93,8 @@ class Sequence:
 @pytest.fixture(scope="module")
 def lab(new_booted_lab):
     lab = new_booted_lab(FIRST | {setting: first for setting, (first, _) in VALUES.items()})
-    try:
-        lab.up()
-        write_marker(lab, "from-the-start")
+    with marked_cluster(lab):
         yield lab
-    finally:
-        lab.destroy()
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KUBEWRIGHT_FIRST_SEED", 0)), 20))
@@ -110,5 +106,5 @@ def test_a_sequence_ends_healthy_and_loses_no_write(lab, seed, figure):
             print(name, *arguments)
             getattr(sequence, name)(*arguments)
         eventually(sequence.assert_three_voters_answer, 300)
-        assert_whole(lab, "from-the-start")
+        assert_whole(lab)
     assert len(lab.agents()) == lab.changes["A.count"]

@@ -11,8 +11,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from kubewright.lab.folder import LabFolder
 from kubewright.lab.session import Lab
 from tests.support.cluster import (
-    assert_all_usable,
+    assert_intact,
     has_ended_former_etcd,
+    marked_cluster,
     snapshots,
     start_kubelet_without_api,
     start_pod,
@@ -31,19 +32,13 @@ PKI = "/etc/kubernetes/pki"
 def lab(new_booted_lab):
     settings = {"P.backupProfile": {"intervalMinutes": 1, "keep": 2}, "K.bootstrapTimeoutSeconds": 240}
     lab = new_booted_lab(settings | {"P.agentPoolProfiles": [pool("general", 1)], "K.addons": NO_ADDONS})
-    try:
-        lab.up()
-        write_marker(lab, "from-the-start")
+    with marked_cluster(lab):
         yield lab
-    finally:
-        lab.destroy()
 
 
 def assert_whole(lab, count=3):
-    eventually(lambda: assert_all_usable(lab))
-    members = eventually(lambda: voting_members(lab, lab.masters()[0]))
-    assert sorted(members) == lab.masters() and len(members) == count
-    lab.get("configmap", "from-the-start")
+    members = assert_intact(lab)
+    assert len(members) == count
     return members
 
 

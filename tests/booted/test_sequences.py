@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.cluster import assert_whole, snapshots, start_pod, voting_members, write_marker
+from tests.support.cluster import assert_whole, marked_cluster, snapshots, start_pod, voting_members, write_marker
 from tests.support.lab import eventually
 from tests.support.models import NO_ADDONS, pool
 
@@ -21,12 +21,8 @@ def lab(new_booted_lab):
     lab = new_booted_lab(
         {"P.agentPoolProfiles": [pool("general", 1)], "K.addons": NO_ADDONS, "K.bootstrapTimeoutSeconds": 150}
     )
-    try:
-        lab.up()
-        write_marker(lab, "from-the-start")
+    with marked_cluster(lab):
         yield lab
-    finally:
-        lab.destroy()
 
 
 def test_a_stopped_agent_is_started_and_a_deleted_one_replaced_without_an_edit(lab):
@@ -38,7 +34,7 @@ def test_a_stopped_agent_is_started_and_a_deleted_one_replaced_without_an_edit(l
     lab.run("fault", "delete-vm", agent)
     assert "has 0 of its 1 machines" in lab.run("status", ok=False).text
     lab.rerun()
-    assert_whole(lab, "from-the-start")
+    assert_whole(lab)
     lab.assert_settled()
 
 
@@ -49,7 +45,7 @@ def test_a_drain_names_a_pod_without_a_controller_and_a_pool_can_refuse_to_lose_
     )
     lab.get("pod", "bare")
     assert "no controller brings back: default/bare" in lab.up({"A.keepUnmanagedPods": False}).text
-    assert_whole(lab, "from-the-start")
+    assert_whole(lab)
 
 
 def test_a_full_etcd_is_named_and_a_larger_quota_mends_it(lab):
@@ -73,7 +69,7 @@ def test_a_full_etcd_is_named_and_a_larger_quota_mends_it(lab):
     lab.up({"K.etcdStorageLimitGB": 4})
     assert "NOSPACE" not in lab.shell(lab.masters()[0], f"""{ETCD}/maintenance/alarm --data '{{"action": "GET"}}'""")
     write_marker(lab, "after-the-alarm")
-    assert_whole(lab, "from-the-start")
+    assert_whole(lab)
 
 
 def test_no_voter_is_taken_down_beside_a_learner_that_cannot_catch_up(lab):
@@ -97,7 +93,7 @@ def test_no_voter_is_taken_down_beside_a_learner_that_cannot_catch_up(lab):
 
     eventually(votes, 300)
     lab.up({"M.distro": None, "K.bootstrapTimeoutSeconds": 150})
-    assert_whole(lab, "from-the-start")
+    assert_whole(lab)
 
 
 def test_a_new_vm_that_failed_to_converge_is_mended_by_the_undo_while_a_webhook_is_down(lab):
@@ -118,7 +114,7 @@ def test_a_new_vm_that_failed_to_converge_is_mended_by_the_undo_while_a_webhook_
     lab.shell(lab.masters()[0], "kubectl get --raw /readyz")
     lab.kubectl("delete", "validatingwebhookconfiguration", "down")
     lab.rerun()
-    assert_whole(lab, "from-the-start")
+    assert_whole(lab)
 
 
 def test_a_restore_that_failed_at_its_end_cannot_be_undone_and_backups_go_on_after_it(lab):
@@ -130,7 +126,7 @@ def test_a_restore_that_failed_at_its_end_cannot_be_undone_and_backups_go_on_aft
     kept = lab.changes["P.backupProfile"]
     assert "has begun" in lab.up({"P.backupProfile": None}, ok=False).text
     lab.up({"P.backupProfile": kept})
-    assert_whole(lab, "from-the-start")
+    assert_whole(lab)
     before = snapshots(lab)
 
     def has_a_new_one():

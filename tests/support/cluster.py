@@ -3,6 +3,7 @@
 import json
 import shlex
 import subprocess
+from contextlib import contextmanager
 
 from kubewright.lab.azure.documents import CONTAINER, PRIVATE
 from kubewright.lab.azure.store import Store
@@ -45,11 +46,29 @@ def voting_members(lab, master):
     return {member["name"]: member["ID"] for member in members}
 
 
-def assert_whole(lab, marker):
-    """Every node is usable, every master votes, what `write_marker` wrote is there, and `status` agrees."""
+@contextmanager
+def marked_cluster(lab):
+    """Brings a lab up with the marker that `assert_intact` looks for, and destroys it afterwards."""
+    try:
+        lab.up()
+        write_marker(lab, "from-the-start")
+        yield lab
+    finally:
+        lab.destroy()
+
+
+def assert_intact(lab):
+    """Every node is usable, every master votes, and the first marker is there. Returns etcd's members."""
     eventually(lambda: assert_all_usable(lab))
-    assert sorted(eventually(lambda: voting_members(lab, lab.masters()[0]))) == lab.masters()
-    lab.get("configmap", marker)
+    members = eventually(lambda: voting_members(lab, lab.masters()[0]))
+    assert sorted(members) == lab.masters()
+    lab.get("configmap", "from-the-start")
+    return members
+
+
+def assert_whole(lab):
+    """The cluster is intact, and `status` agrees."""
+    assert_intact(lab)
     eventually(lambda: lab.run("status"))
 
 
