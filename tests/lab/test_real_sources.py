@@ -175,7 +175,7 @@ def test_a_module_that_the_proxy_refuses_leaves_the_default_part(needs, monkeypa
     monkeypatch.setenv("GOMODCACHE", str(Path.home() / "modules"))
     stocking = Stocking(DEBIAN, Sources((Origin.GO,)), {})
     stocking.stock(replace(needs, addons=[]))
-    item = stocking.items[needs.files["containerd"].url]
+    (item,) = (item for item in stocking.items.values() if item.kind != "handler")
     assert not item.blobs and ("404" in item.lack if shutil.which("go") else "Go is not installed" in item.lack)
 
 
