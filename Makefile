@@ -1,8 +1,8 @@
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup up test test-unbooted test-fast test-long test-models bench bench-booted lint lock test-sequences test-real
-LONG_PARTS := $(addprefix test-long-,unbooted recovery changes mishaps rolls faults networks addons)
+.PHONY: setup up test test-unbooted test-fast test-long test-models bench bench-booted lint lock test-real
+LONG_PARTS := $(addprefix test-long-,unbooted recovery changes mishaps rolls faults networks addons random-0 random-1)
 .PHONY: $(LONG_PARTS)
 
 ## Install Python packages and Pulumi, and as root on Debian or Ubuntu the lab's tools.
@@ -36,8 +36,9 @@ MISHAPS := sequences
 ROLLS := rolls upkeep
 FAULTS := faults subscription_checks
 NETWORKS := networks existing_vnet private_cluster systems
+RANDOM := random_sequences
 booted = $(patsubst %,tests/booted/test_%.py,$(1))
-LONG := $(BIN)/pytest -m "long and not bench and not random_sequences and not real" --durations=10
+LONG := $(BIN)/pytest -m "long and not bench and not real" --durations=10
 
 ## The longer scenarios. Each part can run by itself.
 test-long: $(LONG_PARTS)
@@ -60,9 +61,13 @@ test-long-faults: setup
 test-long-networks: setup
 	$(LONG) $(call booted,$(NETWORKS))
 
+## The seeds 00 to 09, and 10 to 19. A sequence starts from what the last one left, so a failure ends the part.
+test-long-random-0 test-long-random-1: test-long-random-%: setup
+	$(LONG) --exitfirst -k seed_$* $(call booted,$(RANDOM))
+
 ## Every booted file that no other part names.
 test-long-addons: setup
-	$(LONG) $(filter-out $(call booted,$(RECOVERY) $(CHANGES) $(MISHAPS) $(ROLLS) $(FAULTS) $(NETWORKS)),$(wildcard tests/booted/test_*.py))
+	$(LONG) $(filter-out $(call booted,$(RECOVERY) $(CHANGES) $(MISHAPS) $(ROLLS) $(FAULTS) $(NETWORKS) $(RANDOM)),$(wildcard tests/booted/test_*.py))
 
 test-long-unbooted: setup
 	@tools/setup.sh long
@@ -73,10 +78,6 @@ test-real: $(addprefix test-real-,$(REAL))
 
 $(addprefix test-real-,$(REAL)): test-real-%: setup
 	$(BIN)/pytest --durations=10 tests/real/test_$*.py
-
-## Seeded sequences of random steps on booted machines. KUBEWRIGHT_FIRST_SEED leaves out the earlier ones.
-test-sequences: setup
-	$(BIN)/pytest -m random_sequences --exitfirst --durations=0
 
 ## Every example and test model through `lab up --no-boot`, a second preview and `lab destroy`.
 test-models: setup

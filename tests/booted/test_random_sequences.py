@@ -3,7 +3,6 @@
 Nothing is mended between two steps, unless the next would take the quorum. Each sequence ends with a plain rerun.
 """
 
-import os
 import random
 
 import pytest
@@ -13,7 +12,7 @@ from tests.support.lab import eventually
 from tests.support.load import start_guarded_workload, under_load
 from tests.support.models import NO_ADDONS, pool
 
-pytestmark = [pytest.mark.booted, pytest.mark.long, pytest.mark.random_sequences]
+pytestmark = [pytest.mark.booted, pytest.mark.long]
 
 FIRST = {"P.agentPoolProfiles": [pool("general", 2)], "K.addons": NO_ADDONS}
 # An edit gives a setting the other of its two values. The first is the one that the cluster starts with.
@@ -97,7 +96,7 @@ def lab(new_booted_lab):
         yield lab
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KUBEWRIGHT_FIRST_SEED", 0)), 20))
+@pytest.mark.parametrize("seed", range(20), ids="seed_{:02}".format)
 def test_a_sequence_ends_healthy_and_loses_no_write(lab, seed, figure):
     start_guarded_workload(lab)
     sequence = Sequence(lab)
