@@ -71,6 +71,11 @@ def kill_halfway(lab, changes):
     assert len([node for node in lab.get("nodes")["items"] if node["spec"].get("unschedulable")]) <= 1
 
 
+def nodes_without_machines(lab):
+    machines = lab.masters() + lab.agents()
+    return [node for node in lab.get("nodes")["items"] if node["metadata"]["name"] not in machines]
+
+
 def test_keys_labels_and_taints_change_in_place_and_hold_for_a_node_that_is_added_later(lab):
     before, since, first = lab.agents(), len(lab.journal()), model()["properties"]["linuxProfile"]["ssh"]["publicKeys"]
     lab.shell(before[0], "echo 'ssh-ed25519 AAAAbyhand' >>/home/azureuser/.ssh/authorized_keys")
@@ -119,6 +124,13 @@ def test_a_roll_that_is_killed_halfway_is_undone(lab, figure):
     with within(lab, "undone", figure, machines=4):
         kill_halfway(lab, {"A.generation": 3})
         lab.up({"A.generation": 1})
+        # The step may have deleted a machine and not its node. The cloud controller removes that once it is silent.
+        assert all(node["spec"].get("unschedulable") for node in nodes_without_machines(lab))
+
+        def are_removed():
+            assert not nodes_without_machines(lab)
+
+        eventually(are_removed, 90)
     assert set_of(lab) == before
 
 

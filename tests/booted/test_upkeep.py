@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.support.cluster import assert_all_usable, voting_members
+from tests.support.cluster import assert_all_usable, condition, voting_members
 from tests.support.lab import eventually
 from tests.support.load import start_guarded_workload, under_load
 from tests.support.models import NO_ADDONS
@@ -122,9 +122,11 @@ def test_every_node_reboots_in_turn_beside_an_update_and_no_write_is_lost(lab, f
         lab.up({"P.repairProfile.unhealthySeconds": 300})
         for name in boots:
             await_event(lab, name, "RebootFinished", 900)
-    nodes = assert_all_usable(lab)
-    assert all(node["status"]["nodeInfo"]["bootID"] != boots[name] for name, node in nodes.items())
-    assert not [name for name, node in nodes.items() if node["spec"].get("unschedulable")]
+    for node in lab.get("nodes")["items"]:
+        assert condition(node, "Ready") == "True" and not node["spec"].get("unschedulable")
+        assert node["status"]["nodeInfo"]["bootID"] != boots[node["metadata"]["name"]]
+    # Kubernetes takes its own taints off later, and may have to elect a controller manager first.
+    eventually(lambda: assert_all_usable(lab), 60)
     events = lab.get("events", "--field-selector", "source=kubewright")["items"]
     order = sorted((event["lastTimestamp"], event["reason"]) for event in events if "Reboot" in event["reason"])
     assert [reason for _, reason in order] == ["RebootBegun", "RebootFinished"] * 6

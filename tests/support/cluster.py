@@ -20,12 +20,14 @@ def condition(item, kind):
 def assert_all_usable(lab):
     """Judged from outside, against the machines that Azure's stand-in has."""
     nodes = {node["metadata"]["name"]: node for node in lab.get("nodes")["items"]}
-    assert sorted(nodes) == sorted(lab.masters() + lab.agents())
+    machines = sorted(lab.masters() + lab.agents())
+    assert sorted(nodes) == machines, f"The nodes are {sorted(nodes)}, and the machines {machines}."
     for name, node in nodes.items():
         assert condition(node, "Ready") == "True", name
         assert condition(node, "NetworkUnavailable") != "True", name
         assert node["spec"].get("providerID", "").startswith("azure:///subscriptions/"), name
-        assert not [taint for taint in node["spec"].get("taints", []) if taint["key"].startswith("node.")], name
+        taints = [taint["key"] for taint in node["spec"].get("taints", []) if taint["key"].startswith("node.")]
+        assert not taints, f"{name} has the taints {taints}."
     return nodes
 
 
