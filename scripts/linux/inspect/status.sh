@@ -41,8 +41,11 @@ etcd_health() {
 upkeep_state() {
   local kubectl=(/opt/bin/kubectl --kubeconfig "$ROOT/etc/kubernetes/admin.conf" --request-timeout 10s)
   [[ -e $ROOT/etc/kubernetes/admin.conf ]] || return 0
+  # A node that has just rebooted still carries its report from the boot before.
+  # shellcheck disable=SC2016
   "${kubectl[@]}" get nodes --output json 2>/dev/null | /opt/bin/jq --raw-output '
-    [.items[] | select(any(.status.conditions[]?; .type == "RebootRequired" and .status == "True")).metadata.name]
+    [.items[] | (.status.nodeInfo.bootID // "") as $boot | select(any(.status.conditions[]?;
+      .type == "RebootRequired" and .status == "True" and (.message // "" | contains($boot)))).metadata.name]
     | "reboots \(length) \(.[:10] | join(" "))"'
   "${kubectl[@]}" get configmap --namespace kube-system kubewright-repairs --ignore-not-found --output json 2>/dev/null |
     /opt/bin/jq --raw-output '.data.pools | fromjson | to_entries | map(select(.value.notice))[:4][] | "held \(.key) \(.value.notice)"'
