@@ -1,11 +1,12 @@
 """Which node reboots for its updates, and when."""
 
 import json
+import subprocess
 from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.models import plan
+from tests.support.models import ROOT, plan
 from tests.upkeep.decisions import decide
 
 SUNDAY_NIGHT = int(datetime(2026, 2, 1, 23, 30, tzinfo=UTC).timestamp())
@@ -83,3 +84,14 @@ def test_when_the_window_closes_a_drain_is_called_off_and_a_restart_is_seen_thro
     closed = SUNDAY_NIGHT + 90 * 60
     for stage, expected in (("draining", "postpone a0"), ("restarting", "wait a0")):
         assert step(node("a0", reboot={"stage": stage, "since": closed - 5, "boot": "boot-1"}), now=closed) == expected
+
+
+def test_status_counts_only_the_reports_of_a_nodes_present_boot(tmp_path):
+    nodes = [node("a0"), node("a1", needs="boot-0"), node("a2", needs=None)]
+    (tmp_path / "nodes").write_text(json.dumps({"items": nodes}))
+    (tmp_path / "etc/kubernetes").mkdir(parents=True)
+    (tmp_path / "etc/kubernetes/admin.conf").touch()
+    script = (ROOT / "scripts/linux/inspect/status.sh").read_text().replace("/opt/bin/", "")
+    stub = 'ROOT=.; kubectl() { [[ $* != *"get nodes"* ]] || cat nodes; }'
+    said = subprocess.check_output(["bash", "-c", f"{stub}\n{script}\nupkeep_state"], cwd=tmp_path, text=True)
+    assert said == "reboots 1 a0\n"
