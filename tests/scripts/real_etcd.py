@@ -36,7 +36,7 @@ stop() {
 }
 
 for slot in $(doc '.masters | keys[]'); do start "$slot"; done
-set_deadline 120
+set_deadline 60
 wait_for "all members" "" members_are_healthy 127.0.0.10
 """
 

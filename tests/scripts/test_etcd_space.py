@@ -11,6 +11,7 @@ pytestmark = pytest.mark.booted
 
 WRITING = r"""
 OWN=127.0.0.10
+set_deadline 120
 head -c 128K /dev/urandom | base64 --wrap 0 >value
 put() {
   jq --null-input --arg key "$1" --rawfile value value '{key: ($key | @base64), $value}' >request
