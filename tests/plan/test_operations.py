@@ -2,15 +2,7 @@ import pytest
 
 from kubewright.model.problems import Problems, dotted
 from kubewright.plan.update.record import check_change, record_of
-from tests.support.models import errors, full, plan
-
-
-def rotation(generation, stage):
-    return {"P.rotationProfile": {"authorityGeneration": generation, "authorityStage": stage}}
-
-
-def restore(epoch, snapshot="latest"):
-    return {"P.backupProfile": {"restoreEpoch": epoch, "restoreSnapshot": snapshot}}
+from tests.support.models import errors, full, plan, restore, rotation
 
 
 def refusals(before, after, stopped=()):

@@ -99,3 +99,11 @@ def migrated_incident(name):
     """With the example's DNS prefix, so that its machines have the example's names."""
     (file,) = (ROOT / "tests/models/incidents").glob(f"{name}-*.json")
     return model({"M.dnsPrefix": "kubewright-dev"}, migrate_file(file, "1.34.3").model)
+
+
+def rotation(generation, stage):
+    return {"P.rotationProfile": {"authorityGeneration": generation, "authorityStage": stage}}
+
+
+def restore(epoch, snapshot="latest"):
+    return {"P.backupProfile": {"restoreEpoch": epoch, "restoreSnapshot": snapshot}}

@@ -4,20 +4,11 @@ import base64
 
 import pytest
 
-from tests.support.models import NO_ADDONS
-from tests.update.world import FailedError, RefusedError, World
+from tests.support.models import restore, rotation
+from tests.update.world import FIRST, FailedError, RefusedError, World
 
-FIRST = {"O.orchestratorVersion": "1.33.4", "K.addons": NO_ADDONS}
 UPGRADED = FIRST | {"O.orchestratorVersion": "1.34.3"}
 SNAPSHOT = "20260101T000000Z-scheduled.db.gz"
-
-
-def restore(epoch, snapshot):
-    return FIRST | {"P.backupProfile": {"restoreEpoch": epoch, "restoreSnapshot": snapshot}}
-
-
-def rotation(stage):
-    return FIRST | {"P.rotationProfile": {"authorityGeneration": 1, "authorityStage": stage}}
 
 
 def fail_at(cluster, step, model):
@@ -55,9 +46,9 @@ def test_containerds_folder_moves_only_with_new_vms(cluster):
 
 
 def test_another_snapshot_needs_another_epoch(cluster):
-    cluster.up(restore(1, "latest"))
-    assert_refused(cluster, restore(1, SNAPSHOT), "would restore nothing")
-    assert_finishes(cluster, restore(2, SNAPSHOT))
+    cluster.up(FIRST | restore(1, "latest"))
+    assert_refused(cluster, FIRST | restore(1, SNAPSHOT), "would restore nothing")
+    assert_finishes(cluster, FIRST | restore(2, SNAPSHOT))
     assert {disk.epoch for disk in cluster.disks.values()} == {2}
 
 
@@ -66,7 +57,7 @@ def test_an_upgrade_is_undone_while_a_master_has_not_been_given_it(cluster):
     assert_finishes(cluster, FIRST)
 
 
-@pytest.mark.parametrize("way_forward", [UPGRADED, restore(1, "latest")], ids=["finish", "restore"])
+@pytest.mark.parametrize("way_forward", [UPGRADED, FIRST | restore(1, "latest")], ids=["finish", "restore"])
 def test_an_upgrade_that_reached_every_master_is_not_undone(cluster, way_forward):
     fail_at(cluster, "/retire", UPGRADED)
     assert_refused(cluster, FIRST, "Every master has been given 1.34.3")
@@ -74,10 +65,10 @@ def test_an_upgrade_that_reached_every_master_is_not_undone(cluster, way_forward
 
 
 def test_a_rotation_goes_no_two_stages_back_from_one_that_did_not_finish(cluster):
-    cluster.up(rotation("trust"))
-    fail_at(cluster, "1/converge", rotation("sign"))
+    cluster.up(FIRST | rotation(1, "trust"))
+    fail_at(cluster, "1/converge", FIRST | rotation(1, "sign"))
     assert_refused(cluster, FIRST, "did not finish, so some masters may be there")
-    assert_finishes(cluster, rotation("trust"))
+    assert_finishes(cluster, FIRST | rotation(1, "trust"))
     assert_finishes(cluster, FIRST)
 
 

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from tests.support.lab import LabDriver
-from tests.update.test_sequences import FIRST, POSSIBLE_EDITS, STEPS
-from tests.update.world import FailedError, RefusedError, World
+from tests.update.test_sequences import POSSIBLE_EDITS, STEPS
+from tests.update.world import FIRST, FailedError, RefusedError, World
 
 pytestmark = pytest.mark.engine
 

@@ -10,11 +10,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from kubewright.plan.update import decisions, guards, pools
 from kubewright.plan.update.observed import ObservedMachine
-from tests.support.models import NO_ADDONS
 from tests.update import world
-from tests.update.world import FailedError, RefusedError, World
+from tests.update.world import FIRST, FailedError, RefusedError, World
 
-FIRST = {"O.orchestratorVersion": "1.33.4", "K.addons": NO_ADDONS}
 POSSIBLE_EDITS = [
     {"M.distro": "debian-13"},
     {"M.vmSize": "Standard_D4s_v5"},

@@ -14,9 +14,11 @@ from kubewright.plan.update import decisions, guards, roll
 from kubewright.plan.update.observed import ATTEMPT_PARAMETER, Observed, ObservedDisk, ObservedMachine, ObservedSet, Run
 from kubewright.plan.update.vm_changes import ObservedVm
 from kubewright.render.actions.converge import master_settings
+from tests.support.models import NO_ADDONS
 from tests.support.models import plan as build_plan
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
+FIRST = {"O.orchestratorVersion": "1.33.4", "K.addons": NO_ADDONS}
 
 
 class RefusedError(Exception):
