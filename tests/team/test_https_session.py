@@ -24,6 +24,7 @@ def test_the_bundle_is_read_once_for_all_connections(server):
     with ThreadPoolExecutor(4) as pool:
         # An unread answer holds its connection, so each request has to open another.
         answers = list(pool.map(lambda _: session.get(server.url, stream=True), range(8)))
+    assert [answer.status_code for answer in answers] == [200] * 8
     assert len({answer.raw.connection for answer in answers}) == 8
     assert all(answer.json()["jwks_uri"] == f"{server.url}/keys" for answer in answers)
 
